@@ -47,5 +47,15 @@ func (b *Batch) Pick(rows []int) *Batch {
 	return picked
 }
 
+// Slice gives the rows from one to before another, sharing their values.
+func (b *Batch) Slice(from, to int) *Batch {
+	part := b.With(make([]Vector, len(b.Columns)))
+	for i, column := range b.Columns {
+		part.Columns[i] = Vector{Data: column.Data, Spans: column.Spans[from:to:to]}
+	}
+	part.Lines = b.Lines[from:to:to]
+	return part
+}
+
 // Place says where a row came from.
 func (b *Batch) Place(row int) Place { return Place{File: b.File, Line: b.Lines[row]} }

@@ -111,6 +111,8 @@ func (r *documentReader) value(option entry) any {
 	switch {
 	case isNull(option.value):
 		return nil
+	case option.value.Kind == yaml.SequenceNode && len(option.value.Content) > 0 && r.follow(option.value.Content[0]).Kind == yaml.SequenceNode:
+		return r.grid(option.value, name)
 	case option.value.Kind == yaml.SequenceNode:
 		return r.list(option.value, name)
 	case option.value.Kind == yaml.MappingNode:
@@ -121,6 +123,21 @@ func (r *documentReader) value(option entry) any {
 		return pairs
 	}
 	return option.value.Value
+}
+
+func (r *documentReader) grid(node *yaml.Node, what string) [][]string {
+	var grid [][]string
+	for _, item := range node.Content {
+		item = r.follow(item)
+		row := r.list(item, "a row of "+what)
+		for i, cell := range item.Content[:min(len(row), len(item.Content))] {
+			if isNull(r.follow(cell)) {
+				row[i] = ""
+			}
+		}
+		grid = append(grid, row)
+	}
+	return grid
 }
 
 func (r *documentReader) list(node *yaml.Node, what string) []string {

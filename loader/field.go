@@ -16,7 +16,8 @@ type Field struct {
 	Name string
 	Type Type
 
-	// The rest says how to read an Untyped field.
+	// The rest says how to read an Untyped field. A typed one keeps the mask and
+	// locale that it was read with, to be written in the same way.
 	Spelling Spelling
 	Declared Type     // what the source claims but does not enforce, as SQLite's columns do
 	Origins  []Origin // where the whole column can be read again
@@ -25,6 +26,8 @@ type Field struct {
 // Spelling is what is known beforehand about how an untyped field is written.
 type Spelling struct {
 	Mask string // a date or number mask that the user gave
+	// Locale is the language of the mask's names and separators, such as de-DE.
+	Locale string
 	// Plain says that a program wrote the numbers, so a point is a decimal point.
 	Plain bool
 	// CommaLikely says that the file is of a sort that often has decimal commas,

@@ -3,6 +3,7 @@ package loader
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -24,6 +25,20 @@ type inputPart struct {
 
 // Fields describes the rows.
 func (in *Input) Fields() []Field { return in.fields }
+
+// Find gives the position of each field that an option names, or an error for each that is missing.
+func (in *Input) Find(option string, names ...string) ([]int, error) {
+	known := FieldNames(in.fields)
+	index, found := NewNameIndex(known), make([]int, len(names))
+	var faults []error
+	for i, name := range names {
+		if found[i] = index.Find(name); found[i] < 0 {
+			faults = append(faults, in.reader.Options().Invalidf(option, "%s names %s, but the rows have no such field", option, Show(name)).
+				Hintf("%s", Suggest(name, known)))
+		}
+	}
+	return found, errors.Join(faults...)
+}
 
 // Batches yields the rows until they end or fail. A source that fails never looks
 // like one that ended.

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -64,15 +65,9 @@ func (r *optionReader) gather(written map[string]any, places map[string]Place, f
 
 // resolve gives nil for an option that is unset, null or empty.
 func (r *optionReader) resolve(option Option, value any, substituteSQL bool) (any, *Error) {
-	if text, isText := value.(string); isText && option.Type == ExpressionOption && !r.variables.literal {
-		// A value that was pasted in would be read as code.
-		var name string
-		if value, name = Expand(text, func(string) (string, bool) { return "", false }); name != "" {
-			return nil, Invalidf("${%s} is not replaced in an expression", name).Hintf("Write :%s, without quotes around it.", name)
-		}
-	} else if option.Type != SQLOption || substituteSQL {
+	if option.Type != ScriptOption && (option.Type != SQLOption || substituteSQL) {
 		var err *Error
-		if value, err = r.expand(value); err != nil {
+		if value, err = r.expand(option, value); err != nil {
 			return nil, err
 		}
 	}
@@ -91,13 +86,14 @@ func (r *optionReader) resolve(option Option, value any, substituteSQL bool) (an
 	return option.shape(value)
 }
 
-func (r *optionReader) expand(value any) (any, *Error) {
+func (r *optionReader) expand(option Option, value any) (any, *Error) {
 	var fault *Error
-	expand := func(text *string) {
+	expandAs := func(typ OptionType, text *string) {
 		if fault == nil {
-			*text, fault = r.variables.expand(*text)
+			*text, fault = r.expandText(typ, *text)
 		}
 	}
+	expand := func(text *string) { expandAs(cmp.Or(option.Of, option.Type), text) }
 	switch written := value.(type) {
 	case string:
 		expand(&written)
@@ -108,13 +104,34 @@ func (r *optionReader) expand(value any) (any, *Error) {
 			expand(&list[i])
 		}
 		value = list
+	case [][]string:
+		grid := make([][]string, len(written))
+		for i, row := range written {
+			grid[i] = slices.Clone(row)
+			for j := range row {
+				expand(&grid[i][j])
+			}
+		}
+		value = grid
 	case Pairs:
 		pairs := slices.Clone(written)
 		for i := range pairs {
-			expand(&pairs[i].Key)
+			expandAs(option.Keys, &pairs[i].Key)
 			expand(&pairs[i].Value)
 		}
 		value = pairs
 	}
 	return value, fault
+}
+
+func (r *optionReader) expandText(typ OptionType, text string) (string, *Error) {
+	if typ != ExpressionOption || r.variables.literal {
+		return r.variables.expand(text)
+	}
+	// A value that was pasted in would be read as code.
+	text, name := Expand(text, func(string) (string, bool) { return "", false })
+	if name != "" {
+		return "", Invalidf("${%s} is not replaced in an expression", name).Hintf("Write :%s, without quotes around it.", name)
+	}
+	return text, nil
 }

@@ -25,7 +25,7 @@ func (p Pairs) MarshalJSON() ([]byte, error) {
 	return []byte("{" + strings.Join(entries, ",") + "}"), nil
 }
 
-// Setting is an option as written. Its value is nil, a string, a []string or Pairs.
+// Setting is an option as written. Its value is nil, a string, a []string, a [][]string or Pairs.
 type Setting struct {
 	Name  string
 	Value any
@@ -62,6 +62,9 @@ func (o *Options) Bool(name string) bool { return optionValue[bool](o, name) }
 // List gives a list or paths option.
 func (o *Options) List(name string) []string { return optionValue[[]string](o, name) }
 
+// Grid gives a grid option.
+func (o *Options) Grid(name string) [][]string { return optionValue[[][]string](o, name) }
+
 // Pairs gives a mapping option.
 func (o *Options) Pairs(name string) Pairs { return optionValue[Pairs](o, name) }
 
@@ -95,6 +98,11 @@ func (option Option) shape(value any) (any, *Error) {
 		return shapeList(option, value)
 	case MappingOption:
 		return shapeMapping(option, value)
+	case GridOption:
+		if grid, ok := value.([][]string); ok {
+			return grid, nil
+		}
+		return nil, Invalidf("%s takes a list of rows, as in [[1, a], [2, b]]", option.Name)
 	}
 	text, ok := value.(string)
 	if !ok {
@@ -107,6 +115,8 @@ func (option Option) shape(value any) (any, *Error) {
 			return nil, Invalidf("%s takes a whole number, zero or more, not %s", option.Name, Show(text))
 		}
 		return n, nil
+	case PathOption:
+		return filepath.FromSlash(text), nil
 	case BooleanOption:
 		on, known := ParseSwitch(text)
 		if !known {
@@ -128,7 +138,7 @@ func shapeList(option Option, value any) (any, *Error) {
 		list, ok = []string{text}, true
 	}
 	if !ok {
-		return nil, Invalidf("%s takes a list, as in [a, b], not a mapping", option.Name)
+		return nil, Invalidf("%s takes a list, as in [a, b]", option.Name)
 	}
 	if option.Type == PathsOption {
 		list = slices.Clone(list)

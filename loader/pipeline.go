@@ -29,6 +29,7 @@ type node struct {
 	place   Place
 	spec    *Spec
 	options *Options
+	ports   []string // nil while the options have mistakes
 	from    []link
 	readers int
 
@@ -52,6 +53,7 @@ func Build(doc *Document, setup Setup) (*Pipeline, error) {
 	}
 	nodes, err := nameNodes(doc, setup.Registry)
 	faults = append(faults, err)
+	mistakes := make([]error, len(nodes))
 	for i, n := range nodes {
 		if n.spec == nil {
 			continue
@@ -63,7 +65,15 @@ func Build(doc *Document, setup Setup) (*Pipeline, error) {
 		if n.options, err = reader.read(doc.Steps[i].Settings); err == nil {
 			_, err = n.spec.New(n.options)
 		}
-		faults = append(faults, blame(errors.Join(err, connect(nodes, i, doc.Steps[i].From)), n.name, n.place))
+		if err == nil || n.spec.PortsFor == nil {
+			n.ports = n.spec.ports(n.options)
+		}
+		mistakes[i] = err
+	}
+	for i, n := range nodes {
+		if n.spec != nil {
+			faults = append(faults, blame(errors.Join(mistakes[i], connect(nodes, i, doc.Steps[i].From)), n.name, n.place))
+		}
 	}
 	if errors.Join(faults...) == nil {
 		linkFollowers(nodes)
@@ -111,7 +121,7 @@ func connect(nodes []*node, i int, from []string) error {
 	switch {
 	case n.spec.Inputs == NoInput && len(from) > 0:
 		return Invalidf("%s is a source and cannot have `from`", n.spec.Kind)
-	case n.spec.Inputs == NoInput:
+	case n.spec.Inputs == NoInput, n.spec.Inputs == OptionalInput && len(from) == 0:
 		return nil
 	case len(from) == 0 && i == 0:
 		return Invalidf("%s has no step above it to read from", n.spec.Kind).Hintf("Put a source first, or say `from: NAME`.")
@@ -146,13 +156,13 @@ func findLink(nodes []*node, written string) (link, error) {
 	}
 	source := nodes[i]
 	switch {
-	case source.spec == nil: // reported already
-	case len(source.spec.Ports) == 0:
+	case source.ports == nil: // reported already
+	case len(source.ports) == 0:
 		return link{}, Invalidf("step %s passes no rows on", name).Hintf("Say `from:` with the name of a step that does.")
 	case port == "":
-		port = source.spec.Ports[0]
-	case !slices.Contains(source.spec.Ports, port):
-		return link{}, Invalidf("step %s has no port %s", name, Show(port)).Hintf("%s", Suggest(port, source.spec.Ports))
+		port = source.ports[0]
+	case !slices.Contains(source.ports, port):
+		return link{}, Invalidf("step %s has no port %s", name, Show(port)).Hintf("%s", Suggest(port, source.ports))
 	}
 	return link{node: source, port: port}, nil
 }

@@ -71,7 +71,7 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 		report.Status, err = Cancelled, Errorf("the run was stopped and rolled back: %w", ctx.Err())
 	} else if err == nil && !settings.DryRun {
 		// Past this point a stop would only leave the outcome in doubt.
-		err = r.connections.commit(context.WithoutCancel(ctx), report)
+		err = r.commit(context.WithoutCancel(ctx), report)
 	}
 	r.close()
 	stopWatching()

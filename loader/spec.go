@@ -12,6 +12,8 @@ type Spec struct {
 	Ports    []string // the outputs, the default one first; none for a step that only writes
 	Options  []Option
 
+	// PortsFor, if set, gives the ports that the options add after Ports.
+	PortsFor func(*Options) []string
 	// New makes the step for one run. It does no I/O, and reports every mistake
 	// that the options alone show, joined by errors.Join.
 	New func(*Options) (Step, error)
@@ -28,9 +30,10 @@ type Inputs uint8
 
 // How a step takes the steps named in `from`.
 const (
-	NoInput    Inputs = iota // a source
-	OneInput                 // several are read one after another, and need the same fields
-	ManyInputs               // each is a separate input
+	NoInput       Inputs = iota // a source
+	OneInput                    // several are read one after another, and need the same fields
+	ManyInputs                  // each is a separate input
+	OptionalInput               // a source, unless it says `from`; then as OneInput
 )
 
 // Option describes one option of a step.
@@ -39,9 +42,11 @@ type Option struct {
 	Type     OptionType
 	Help     string
 	Required bool
-	Default  string   // as a user would write it; empty for none
-	Choices  []string // for ChoiceOption
-	Nullable bool     // null is a value of its own, and not "use the default"
+	Default  string     // as a user would write it; empty for none
+	Choices  []string   // for ChoiceOption
+	Nullable bool       // null is a value of its own, and not "use the default"
+	Keys     OptionType // what a mapping's keys are, if more than text
+	Of       OptionType // what a list's items or a mapping's values are, if more than text
 }
 
 // OptionType is the shape of an option's value.
@@ -60,6 +65,10 @@ const (
 	ExpressionOption OptionType = "expression" // for expr.Parse; takes :name, and refuses ${name}
 	ConnectionOption OptionType = "connection"
 	TableOption      OptionType = "table"
+	FieldOption      OptionType = "field"  // the name of a field of the input
+	PathOption       OptionType = "path"   // one, relative to the pipeline file
+	ScriptOption     OptionType = "script" // code, in which ${name} is left as it is
+	GridOption       OptionType = "grid"   // a list of rows, each a list of values; null is empty
 )
 
 // DefaultConnection is the profile that a step uses when it names none.
@@ -81,4 +90,13 @@ func (s *Spec) optionNames() []string {
 		names[i] = option.Name
 	}
 	return names
+}
+
+// ports lists the outputs of a step with these options. It never gives nil.
+func (s *Spec) ports(options *Options) []string {
+	ports := append([]string{}, s.Ports...)
+	if s.PortsFor != nil {
+		ports = append(ports, s.PortsFor(options)...)
+	}
+	return ports
 }

@@ -32,6 +32,15 @@ type Starter interface {
 	Start(ctx context.Context, scope *Scope) error
 }
 
+// Publisher is a step that writes aside, and puts its work in place once the run has
+// succeeded. Neither method is called in a dry run; Close discards what was not published.
+type Publisher interface {
+	// Ready is called before any database commits, and fails if Publish would.
+	Ready() error
+	// Publish is called after all databases have committed.
+	Publish() error
+}
+
 // Rows describes what a step sends. A Step that is an io.Closer is closed at the
 // end of every run in which it was described.
 type Rows struct {
@@ -74,6 +83,9 @@ type Scope struct {
 // Name is the step's name, which no other step of the run has.
 func (s *Scope) Name() string { return s.node.name }
 
+// HasReadersOf reports whether any step reads a port. It is known from Prepare on.
+func (s *Scope) HasReadersOf(port string) bool { return len(s.outputs[port]) > 0 }
+
 // Input is the step's first or only input.
 func (s *Scope) Input() *Input { return s.inputs[0] }
 
@@ -105,7 +117,7 @@ func (s *Scope) Taken() bool { return s.taken }
 
 // Send passes a batch to the readers of the default port. The step must not change it afterwards.
 func (s *Scope) Send(ctx context.Context, batch *Batch) error {
-	return s.SendTo(ctx, s.node.spec.Ports[0], batch)
+	return s.SendTo(ctx, s.node.ports[0], batch)
 }
 
 // SendTo passes a batch to the readers of a port.
