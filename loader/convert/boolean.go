@@ -1,6 +1,35 @@
 package convert
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader/mask"
+)
+
+func (c *Converter) setUpBoolean() {
+	c.fits, c.rewrite = fitsBoolean, rewriteBoolean
+	if pattern := c.from.Spelling.Mask; c.masked() && mask.IsBoolean(pattern) {
+		c.fits = never
+		c.rewrite = func(dst, value []byte) ([]byte, error) {
+			digit, err := readMaskedBoolean(value, pattern)
+			if err != nil {
+				return nil, refusef("%v %s", err, pattern)
+			}
+			return append(dst, digit), nil
+		}
+	}
+}
+
+func readMaskedBoolean(value []byte, pattern string) (digit byte, err error) {
+	switch yes, no, _ := strings.Cut(pattern, "/"); {
+	case strings.EqualFold(string(value), yes):
+		return '1', nil
+	case strings.EqualFold(string(value), no):
+		return '0', nil
+	}
+	return 0, mask.ErrMismatch
+}
 
 func fitsBoolean(value []byte) bool { return len(value) == 1 && value[0]|1 == '1' }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/mask"
 )
 
 // reading is one of the two ways in which a column of numbers, or of dates, may be
@@ -40,8 +41,40 @@ type column struct {
 
 	settled  reading
 	assumed  bool   // no value has proved settled
+	byLocale bool   // the field's locale has
 	witness  string // the value that proved it
 	surveyed bool
+}
+
+func (c *column) settleByLocale(r reading) { c.settled, c.byLocale = r, r != neutral }
+
+func localMark(locale *mask.Locale) reading {
+	if locale.Point == ',' {
+		return decimalComma
+	}
+	return decimalPoint
+}
+
+func localOrder(locale *mask.Locale) reading {
+	switch first, known := locale.DayFirst(); {
+	case !known:
+		return neutral
+	case first:
+		return dayFirst
+	}
+	return monthFirst
+}
+
+// localeOf gives the locale that a field is read with, or nil.
+func localeOf(field *loader.Field) (*mask.Locale, *loader.Error) {
+	if !isWritten(field.Type.Kind) {
+		return nil, nil
+	}
+	locale, err := mask.FindLocale(field.Spelling.Locale)
+	if err != nil {
+		return nil, loader.Invalidf("%w", err)
+	}
+	return locale, nil
 }
 
 // admit takes a value's evidence, and reports false if it contradicts the column.
@@ -86,6 +119,9 @@ func (c *column) survey(ctx context.Context) error {
 // contradiction refuses a value that is spelt in another way than its column.
 func (c *column) contradiction(has, others string) *ValueError {
 	const hint = "Spell all values of the column in one way."
+	if c.byLocale {
+		return refusef("has %s, but the locale %s has %s", has, c.field.Spelling.Locale, others).hint("Mend the value, or give the field a mask or another locale.")
+	}
 	if c.assumed {
 		return refusef("has %s, but the column is read with %s", has, others).hint(hint)
 	}

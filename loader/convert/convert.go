@@ -29,6 +29,7 @@ type Converter struct {
 	emptyIsNull bool
 	text        textLimits
 	column      column
+	locale      *mask.Locale
 	dateMask    *mask.Date
 	numberMask  *mask.Number
 	number      mask.Decimal
@@ -69,7 +70,8 @@ func New(from loader.Field, to loader.Type, zone *time.Location) (*Converter, er
 	c := &Converter{from: from, to: to, zone: zone, emptyIsNull: true}
 	c.column.field = &c.from
 	var err *loader.Error
-	switch {
+	switch c.locale, err = localeOf(&from); {
+	case err != nil:
 	case !convertible(from.Type.Kind, to.Kind):
 		err = loader.Invalidf("field %s is of type %s, which cannot become %s", from.Name, from.Type, to).
 			Hintf("Convert it in the source, or use a column of another type.")
@@ -78,7 +80,7 @@ func New(from loader.Field, to loader.Type, zone *time.Location) (*Converter, er
 	case to.Kind.IsTime():
 		err = c.setUpTime()
 	case to.Kind == loader.Boolean:
-		c.fits, c.rewrite = fitsBoolean, rewriteBoolean
+		c.setUpBoolean()
 	default:
 		c.setUpText()
 	}
@@ -225,7 +227,21 @@ func (e *ValueError) hint(hint string) *ValueError {
 
 func (e *ValueError) Error() string { return loader.Show(e.Value) + " " + e.Reason }
 
-// At gives the error with the place and column that only the caller knows.
+// At gives the error with the place and column that only the caller knows. It blames
+// the row, so that `on_error` can reject it.
 func (e *ValueError) At(place loader.Place, column string) *loader.Error {
-	return &loader.Error{Place: place, Column: column, Message: e.Error(), Hint: e.Hint}
+	return &loader.Error{Place: place, Column: column, Message: e.Error(), Hint: e.Hint, Cause: &loader.RowError{Row: e.Row, Err: errors.New(e.Error())}}
+}
+
+// Column is Convert for one column of a batch, with a refusal that names its place.
+func (c *Converter) Column(ctx context.Context, batch *loader.Batch, column int) (loader.Vector, error) {
+	out, err := c.Convert(ctx, &batch.Columns[column])
+	return out, placed(err, batch, c.from.Name)
+}
+
+func placed(err error, batch *loader.Batch, field string) error {
+	if refusal, ok := errors.AsType[*ValueError](err); ok {
+		return refusal.At(batch.Place(refusal.Row), field)
+	}
+	return err
 }

@@ -40,6 +40,7 @@ type extent struct {
 // evidence is what the values of an untyped field have shown so far.
 type evidence struct {
 	field      *loader.Field
+	locale     *mask.Locale
 	dateMask   *mask.Date
 	numberMask *mask.Number
 
@@ -59,13 +60,18 @@ type evidence struct {
 }
 
 func newEvidence(field *loader.Field) (*evidence, error) {
-	e := &evidence{field: field}
+	locale, fault := localeOf(field)
+	if fault != nil {
+		return nil, fault
+	}
+	e := &evidence{field: field, locale: locale}
 	var err error
 	switch pattern := field.Spelling.Mask; {
+	case mask.IsBoolean(pattern):
 	case mask.IsNumber(pattern):
-		e.numberMask, err = mask.CompileNumber(pattern)
+		e.numberMask, err = locale.Number(pattern)
 	case pattern != "":
-		e.dateMask, err = mask.CompileDate(pattern)
+		e.dateMask, err = locale.DateReader(pattern)
 	}
 	if err != nil {
 		return nil, loader.Invalidf("the mask of field %s is wrong: %w", field.Name, err)
@@ -94,16 +100,16 @@ func (e *evidence) observe(batch *loader.Batch, values *loader.Vector) error {
 		}
 		if isLabel(e.field.Spelling, value) {
 			refusal := ValueError{Value: string(value), Reason: "would make text of a new column of numbers or dates", Hint: labelHint + " If it is data, set skip_below to 0."}
-			return refusal.At(batch.Place(row), e.field.Name)
+			return e.refuse(&refusal, batch, row)
 		}
 		if e.field.Spelling.Mask != "" {
 			if err := e.addMasked(bytes.TrimSpace(value)); err != nil {
 				refusal := ValueError{Value: string(value), Reason: err.Error() + " (" + e.field.Spelling.Mask + ")"}
-				return refusal.At(batch.Place(row), e.field.Name)
+				return e.refuse(&refusal, batch, row)
 			}
 		} else if doubt := e.add(value); doubt != nil {
 			doubt.Value = string(value)
-			if refusal := doubt.At(batch.Place(row), e.field.Name); e.seen == sawNumber && assumesPoint(e.field.Spelling, value) {
+			if refusal := e.refuse(doubt, batch, row); e.seen == sawNumber && assumesPoint(e.field.Spelling, value) {
 				e.assumed = refusal
 			} else {
 				e.doubt = refusal
@@ -111,6 +117,13 @@ func (e *evidence) observe(batch *loader.Batch, values *loader.Vector) error {
 		}
 	}
 	return nil
+}
+
+// refuse blames no row: it is the column that has no type, and the batch is not one that a step is working on.
+func (e *evidence) refuse(refusal *ValueError, batch *loader.Batch, row int) *loader.Error {
+	fault := refusal.At(batch.Place(row), e.field.Name)
+	fault.Cause = nil
+	return fault
 }
 
 // checkClaims holds a value against what its source declares.
@@ -144,6 +157,11 @@ func (e *evidence) addMasked(value []byte) error {
 		e.addTime(&t)
 		return err
 	}
+	if e.numberMask == nil {
+		_, err := readMaskedBoolean(value, e.field.Spelling.Mask)
+		e.seen |= sawTruth
+		return err
+	}
 	err := e.numberMask.Read(&e.number, value)
 	if err == nil {
 		e.measure(&e.extents[0])
@@ -169,7 +187,7 @@ func (e *evidence) add(value []byte) *ValueError {
 		}
 	}
 	var w writtenTime
-	if w.read(value) {
+	if w.read(value, e.locale) {
 		return e.addWrittenTime(&w, value)
 	}
 	if _, spelt := readBoolean(value); spelt {

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -78,6 +79,7 @@ func gather(ctx context.Context, source loader.Rereader, watchers []watcher) err
 
 // verdict gives the type that the evidence calls for.
 func (e *evidence) verdict(ctx context.Context) (loader.Type, error) {
+	e.heedLocale()
 	if e.contradictory() {
 		e.seen |= sawText
 	}
@@ -96,6 +98,18 @@ func (e *evidence) verdict(ctx context.Context) (loader.Type, error) {
 		return t, doubt.Hintf("%s Or keep it as written, with %s.", doubt.Hint, spellOption("types", e.field.Name, "text"))
 	}
 	return t, nil
+}
+
+// heedLocale settles what the values leave open. One that contradicts the locale is refused when it is read.
+func (e *evidence) heedLocale() {
+	switch {
+	case e.locale == nil || e.field.Spelling.Mask != "":
+	case e.seen == sawNumber && !e.field.Spelling.Plain:
+		e.groupedComma = e.groupedComma || e.locale.Point == ','
+		e.proved = cmp.Or(e.proved, localMark(e.locale))
+	case e.seen&(sawWallClock|sawZoned) != 0:
+		e.proved = cmp.Or(e.proved, localOrder(e.locale))
+	}
 }
 
 func (e *evidence) contradictory() bool { return e.proved == ambiguous }

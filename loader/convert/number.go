@@ -19,6 +19,8 @@ func (c *Converter) setUpNumber() *loader.Error {
 	}
 	if c.from.Spelling.Plain || !isWritten(c.from.Type.Kind) {
 		c.column.settled, c.column.assumed = decimalPoint, true
+	} else if c.locale != nil {
+		c.column.settleByLocale(localMark(c.locale))
 	}
 	switch c.to.Kind {
 	case loader.Integer:
@@ -36,9 +38,11 @@ func (c *Converter) setUpNumber() *loader.Error {
 			return number(dst, value)
 		}
 	}
-	if c.masked() {
+	if c.to.Flag && c.masked() && mask.IsBoolean(c.from.Spelling.Mask) {
+		c.setUpBoolean()
+	} else if c.masked() {
 		var err error
-		if c.numberMask, err = mask.CompileNumber(c.from.Spelling.Mask); err != nil {
+		if c.numberMask, err = c.locale.Number(c.from.Spelling.Mask); err != nil {
 			return c.badMask(err)
 		}
 		c.fits = never
@@ -210,31 +214,10 @@ func decimalsNeeded(n *mask.Decimal) int {
 
 // rescale gives n exactly scale decimals, rounding half away from zero.
 func rescale(n *mask.Decimal, scale int) {
-	keep := len(n.Digits) + scale - n.Scale
+	if n.Round(scale, false); len(n.Digits) > 0 {
+		n.Digits = appendZeros(n.Digits, scale-n.Scale)
+	}
 	n.Scale = scale
-	switch {
-	case len(n.Digits) == 0 || keep < 0:
-		n.Digits = n.Digits[:0]
-	case keep >= len(n.Digits):
-		n.Digits = appendZeros(n.Digits, keep-len(n.Digits))
-	case n.Digits[keep] < '5':
-		n.Digits = n.Digits[:keep]
-	default:
-		n.Digits = increment(n.Digits[:keep])
-	}
-}
-
-func increment(digits []byte) []byte {
-	for i := len(digits) - 1; i >= 0; i-- {
-		if digits[i] != '9' {
-			digits[i]++
-			return digits
-		}
-		digits[i] = '0'
-	}
-	digits = append(digits, '0')
-	digits[0] = '1'
-	return digits
 }
 
 func appendZeros(dst []byte, count int) []byte {

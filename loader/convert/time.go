@@ -16,12 +16,13 @@ const (
 )
 
 func (c *Converter) setUpTime() *loader.Error {
-	c.column.readings, c.rewrite = timeReadings, c.rewriteTime
+	c.column.readings, c.rewrite = c.timeReadings, c.rewriteTime
+	c.column.settleByLocale(localOrder(c.locale))
 	scale := min(c.to.Scale, nanoDigits)
 	switch {
 	case c.masked():
 		var err error
-		if c.dateMask, err = mask.CompileDate(c.from.Spelling.Mask); err != nil {
+		if c.dateMask, err = c.locale.DateReader(c.from.Spelling.Mask); err != nil {
 			return c.badMask(err)
 		}
 		c.fits = never
@@ -180,4 +181,19 @@ func appendTime(dst []byte, t *mask.Time, kind loader.Kind) []byte {
 		dst = append(dst, utcSuffix...)
 	}
 	return dst
+}
+
+// Figures takes a time in canonical form apart. It reports false for an infinity.
+func Figures(v []byte) (t mask.Time, finite bool) {
+	if len(v) < dateLength || v[4] != '-' {
+		return t, false
+	}
+	t.Year, t.Month, t.Day = pair(v[0], v[1])*100+pair(v[2], v[3]), pair(v[5], v[6]), pair(v[8], v[9])
+	if len(v) >= timestampLength {
+		t.Hour, t.Minute, t.Second, t.HasClock = pair(v[11], v[12]), pair(v[14], v[15]), pair(v[17], v[18]), true
+		if s := (mask.Scanner{Rest: v[timestampLength:]}); s.Byte('.') {
+			t.Nanos, _ = s.Fraction(nanoDigits)
+		}
+	}
+	return t, true
 }

@@ -19,9 +19,9 @@ type writtenTime struct {
 
 // read takes the usual spellings of a date, with an optional time and zone. It checks
 // the shape and not the figures.
-func (w *writtenTime) read(value []byte) bool {
+func (w *writtenTime) read(value []byte, locale *mask.Locale) bool {
 	*w = writtenTime{}
-	s := mask.Scanner{Rest: value}
+	s := mask.Scanner{Rest: value, Locale: locale}
 	if len(value) > 0 && value[0] > '9' && s.Weekday() >= 0 {
 		s.Byte(',')
 		s.Spaces()
@@ -141,9 +141,9 @@ func (w *writtenTime) readings() (possible reading, exists bool) {
 	return possible, possible != neutral
 }
 
-func timeReadings(value []byte) reading {
+func (c *Converter) timeReadings(value []byte) reading {
 	var w writtenTime
-	if !w.read(value) || w.shortYear {
+	if !w.read(value, c.locale) || w.shortYear {
 		return neutral
 	}
 	possible, _ := w.readings()
@@ -196,7 +196,7 @@ func (c *Converter) readTime(value []byte) (mask.Time, error) {
 		return t, nil
 	}
 	var w writtenTime
-	if !w.read(value) {
+	if !w.read(value, c.locale) {
 		return w.Time, c.notATime(value)
 	}
 	if w.shortYear {

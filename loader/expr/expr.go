@@ -71,15 +71,6 @@ type Env struct {
 	Now time.Time
 }
 
-// RowError is the cause of an error that one row's values brought about.
-type RowError struct {
-	Row int // in the batch
-	Err error
-}
-
-func (e *RowError) Error() string { return e.Err.Error() }
-func (e *RowError) Unwrap() error { return e.Err }
-
 // Condition is an expression bound as a test. One goroutine at a time may use it.
 type Condition struct {
 	root  *node

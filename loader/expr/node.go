@@ -182,7 +182,7 @@ func (f *frame) column(index int) loader.Vector {
 func (f *frame) fail(row int, err *loader.Error) error {
 	row = f.batchRow(row)
 	cause := *err
-	err.Place, err.Invalid, err.Cause = f.batch.Place(row), false, &RowError{Row: row, Err: &cause}
+	err.Place, err.Invalid, err.Cause = f.batch.Place(row), false, &loader.RowError{Row: row, Err: &cause}
 	return err
 }
 

@@ -4,82 +4,116 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 )
-
-// ErrNoSuchTime says that a value matches its mask but is not on the calendar or the clock.
-var ErrNoSuchTime = errors.New("is a date or time that does not exist")
 
 // FirstShortYear starts the hundred years in which a year of two digits falls. It is
 // fixed, so that a file means the same whenever it is loaded.
 const FirstShortYear = 1950
 
-const dateLetters = "yMLdDEHkhKmsSaXZz"
+const dateLetters = "GyYMLwWdDFEuHkhKmsSlaXZz"
 
-// Date is a compiled mask in the letters of Java's SimpleDateFormat.
-type Date struct{ parts []datePart }
+// Date is a compiled mask in the letters of Java's SimpleDateFormat. The one difference is
+// that S is the fraction of a second, and l what S is there: a count of milliseconds.
+type Date struct {
+	parts    []datePart
+	locale   *Locale
+	lossless bool
+}
 
 // datePart is a run of one letter, or literal text.
 type datePart struct {
 	letter  byte
 	count   int
 	abuts   bool // it touches another run of digits, so it is exactly count digits wide
+	alone   bool // a month in the form that it has outside a date
 	literal string
 }
 
 func (p datePart) isDigits() bool {
-	return strings.IndexByte("ydDHkhKmsS", p.letter) >= 0 || p.letter == 'M' && p.count < 3
+	return strings.IndexByte("yYwWdDFuHkhKmsSl", p.letter) >= 0 || p.letter == 'M' && p.count < 3
 }
 
-// CompileDate checks a date mask and prepares it for reading.
-func CompileDate(pattern string) (*Date, error) {
+func (p datePart) isYear() bool { return p.letter == 'y' || p.letter == 'Y' }
+
+// CompileDate checks a date mask and prepares it for reading English.
+func CompileDate(pattern string) (*Date, error) { return (*Locale)(nil).DateReader(pattern) }
+
+// DateReader checks a date mask and prepares it for reading, and for writing too.
+func (l *Locale) DateReader(pattern string) (*Date, error) {
+	d, err := l.DateWriter(pattern)
+	if err == nil {
+		err = d.checkComplete()
+	}
+	return d, err
+}
+
+// DateWriter checks a date mask and prepares it for writing, for which it may show any part of a time.
+func (l *Locale) DateWriter(pattern string) (*Date, error) {
 	symbols, err := unquote(pattern)
 	if err != nil {
 		return nil, err
 	}
-	d := &Date{}
+	d := &Date{locale: l.orEnglish()}
 	for _, s := range symbols {
 		switch {
 		case s.isOneOf("L"):
-			d.addLetter('M')
+			d.addLetter('M').alone = true
 		case s.isOneOf(dateLetters):
 			d.addLetter(byte(s.char))
 		case !s.quoted && s.char != 'T' && s.char < unicode.MaxASCII && unicode.IsLetter(s.char):
-			return nil, fmt.Errorf("the letter %c has no meaning here; years are yyyy, months MM and days dd", s.char)
+			return nil, fmt.Errorf("the letter %c has no meaning here; years are yyyy, months MM and days dd, and other text goes in apostrophes", s.char)
 		default:
 			d.parts = append(d.parts, datePart{literal: string(s.char)})
 		}
 	}
-	for i := 1; i < len(d.parts); i++ {
-		if before, part := &d.parts[i-1], &d.parts[i]; before.isDigits() && part.isDigits() {
-			before.abuts, part.abuts = true, true
+	single := d.count(dateLetters) == 1
+	for i := range d.parts {
+		part := &d.parts[i]
+		if part.alone = part.alone || single; i > 0 && d.parts[i-1].isDigits() && part.isDigits() {
+			d.parts[i-1].abuts, part.abuts = true, true
 		}
 	}
-	return d, d.checkLetters()
+	return d, d.checkSlips()
 }
 
-func (d *Date) addLetter(letter byte) {
-	if last := len(d.parts) - 1; last >= 0 && d.parts[last].letter == letter {
-		d.parts[last].count++
-		return
+func (d *Date) addLetter(letter byte) *datePart {
+	if len(d.parts) == 0 || d.parts[len(d.parts)-1].letter != letter {
+		d.parts = append(d.parts, datePart{letter: letter})
 	}
-	d.parts = append(d.parts, datePart{letter: letter, count: 1})
+	last := &d.parts[len(d.parts)-1]
+	last.count++
+	return last
 }
 
-// checkLetters refuses the slips that Java reads without a word, into wrong dates.
-func (d *Date) checkLetters() error {
+// checkSlips refuses the slips that Java takes without a word, and makes wrong dates of.
+func (d *Date) checkSlips() error {
 	switch {
-	case d.count("y") == 0:
-		return errors.New("it has no year, yyyy")
-	case d.count("m") > 0 && d.count("HkhK") == 0, d.count("m") > 1:
+	case d.count("Y") > 0 && d.count("w") == 0 && d.count("MdD") > 0:
+		return errors.New("YYYY means the year that a week is counted in; years are yyyy")
+	case d.count("m") > 0 && d.count("yd") > 0 && (d.count("HkhK") == 0 || d.count("m") > 1 && d.count("M") == 0):
 		return errors.New("mm means minutes; months are MM")
-	case d.count("M") > 1:
+	case d.count("M") > 1 && d.count("HkhK") > 0 && d.count("m") == 0:
 		return errors.New("MM means months; minutes are mm")
-	case d.count("D") > 0 && d.count("Md") > 0:
+	case d.count("D") > 0 && d.count("M") > 0 && d.count("d") == 0:
 		return errors.New("DD means the day of the year; the day of the month is dd")
-	case d.count("S") > 0 && d.count("s") == 0:
+	case d.count("Sl") > 0 && d.count("m") > 0 && d.count("s") == 0:
 		return errors.New("SS means the fraction of a second; seconds are ss")
+	}
+	return nil
+}
+
+// checkComplete refuses a mask that cannot tell one time.
+func (d *Date) checkComplete() error {
+	switch {
+	case d.count("w") > 0 && (d.count("Y") == 0 || d.count("yMdD") > 0), d.count("Y") > 0 && d.count("w") == 0:
+		return errors.New("a week is read by YYYY and ww, perhaps with u or E for its day; other years are yyyy")
+	case d.count("WF") > 0:
+		return errors.New("W and F can only be written")
+	case d.count("yY") == 0 && (d.count("HkhK") == 0 || d.count("MdDEu") > 0):
+		return errors.New("it has no year, yyyy")
+	case d.count("m") > 1, d.count("M") > 1, d.count("D") > 0 && d.count("Md") > 0:
+		return errors.New("it has a part twice; months are MM, minutes mm and days dd")
 	case d.count("hK") > 0 && d.count("a") == 0:
 		return errors.New("hh means hours from 1 to 12 and needs an a for am or pm; hours from 0 to 23 are HH")
 	}
@@ -96,114 +130,11 @@ func (d *Date) count(letters string) int {
 	return n
 }
 
-// dateReading is a value while its parts are taken.
-type dateReading struct {
-	Scanner
-	Time
-	yearDay, weekday, half int // -1 unless written
-}
-
-// Read gives the time that text spells, or ErrMismatch or ErrNoSuchTime.
-func (d *Date) Read(text []byte) (Time, error) {
-	r := dateReading{Scanner: Scanner{Rest: text}, Time: Time{Month: 1, Day: 1}, yearDay: -1, weekday: -1, half: -1}
-	for _, part := range d.parts {
-		if !r.take(part) {
-			return Time{}, ErrMismatch
-		}
+// FromSimpleDateFormat gives the mask that reads and writes as pattern does in Java's SimpleDateFormat.
+func FromSimpleDateFormat(pattern string) string {
+	pieces := strings.Split(pattern, "'")
+	for i := 0; i < len(pieces); i += 2 {
+		pieces[i] = strings.ReplaceAll(pieces[i], "S", "l")
 	}
-	if len(r.Rest) > 0 {
-		return Time{}, ErrMismatch
-	}
-	if !r.resolve() {
-		return Time{}, ErrNoSuchTime
-	}
-	return r.Time, nil
-}
-
-func (r *dateReading) take(part datePart) bool {
-	switch {
-	case part.literal == " ":
-		return r.Spaces()
-	case part.letter == 0:
-		return r.Text(part.literal)
-	case part.isDigits():
-		return r.takeDigits(part)
-	}
-	switch part.letter {
-	case 'M':
-		r.Time.Month = r.Scanner.Month()
-		return r.Time.Month > 0
-	case 'E':
-		r.weekday = r.Weekday()
-		return r.weekday >= 0
-	case 'a':
-		r.half = r.HalfDay()
-		return r.half >= 0
-	}
-	r.Offset, r.Zoned = r.Zone()
-	return r.Zoned
-}
-
-func (r *dateReading) takeDigits(part datePart) bool {
-	least, most := 1, 2
-	switch {
-	case part.abuts:
-		least, most = part.count, part.count
-	case part.letter == 'y':
-		most = 4
-	case part.letter == 'D':
-		most = 3
-	case part.letter == 'S':
-		most = 9
-	}
-	var n, width int
-	if part.letter == 'S' {
-		n, width = r.Fraction(most)
-	} else {
-		n, width = r.Int(most)
-	}
-	if part.letter == 'y' && width == 2 && part.count <= 2 {
-		n, width = FirstShortYear+(n+100-FirstShortYear%100)%100, 4
-	}
-	return width >= least && (part.letter != 'y' || width == 4) && r.set(part.letter, n)
-}
-
-func (r *dateReading) set(letter byte, n int) bool {
-	switch letter {
-	case 'y':
-		r.Year = n
-	case 'M':
-		r.Time.Month = n
-	case 'd':
-		r.Day = n
-	case 'D':
-		r.yearDay = n
-	case 'm':
-		r.Minute = n
-	case 's':
-		r.Second = n
-	case 'S':
-		r.Nanos = n
-	case 'k':
-		r.Hour, r.HasClock = n%24, true
-		return n >= 1 && n <= 24
-	default:
-		r.Hour, r.HasClock = n, true
-	}
-	return true
-}
-
-// resolve reports whether the parts together name a time that exists.
-func (r *dateReading) resolve() bool {
-	if r.yearDay >= 0 {
-		day := time.Date(r.Year, time.January, r.yearDay, 0, 0, 0, 0, time.UTC)
-		if day.Year() != r.Year {
-			return false
-		}
-		r.Time.Month, r.Day = int(day.Month()), day.Day()
-	}
-	if r.half >= 0 && !r.SetHalfDay(r.half) {
-		return false
-	}
-	return r.Exists() && (r.weekday < 0 || int(r.In(time.UTC).Weekday()) == r.weekday)
+	return strings.Join(pieces, "'")
 }

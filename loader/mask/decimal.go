@@ -1,5 +1,7 @@
 package mask
 
+import "bytes"
+
 // Decimal is a number in the digits in which it was written: Digits, with the point
 // Scale places from the right. Reading into one again reuses its memory.
 type Decimal struct {
@@ -73,7 +75,8 @@ func (d *Decimal) takeGroups(s *Scanner, point byte) {
 
 func (d *Decimal) takeExponent(s *Scanner) {
 	const beyondAny = 1 << 28
-	ahead := Scanner{Rest: s.Rest[1:]}
+	ahead := *s
+	ahead.Rest = s.Rest[1:]
 	negative := ahead.Minus()
 	if !negative {
 		ahead.Byte('+')
@@ -89,4 +92,39 @@ func (d *Decimal) takeExponent(s *Scanner) {
 		exponent = -exponent
 	}
 	*s, d.Scale, d.Exponent = ahead, d.Scale-int(exponent), true
+}
+
+// Round leaves d with at most scale decimals. A half goes away from zero, or to the even digit.
+func (d *Decimal) Round(scale int, halfEven bool) {
+	keep := len(d.Digits) + scale - d.Scale
+	if scale >= d.Scale {
+		return
+	}
+	toEven := halfEven && d.endsInHalf(keep) && (keep == 0 || d.Digits[keep-1]%2 == 0)
+	switch d.Scale = scale; {
+	case keep < 0:
+		d.Digits = d.Digits[:0]
+	case d.Digits[keep] < '5' || toEven:
+		d.Digits = d.Digits[:keep]
+	default:
+		d.Digits = increment(d.Digits[:keep])
+	}
+}
+
+// endsInHalf reports whether the digits after the first keep are exactly half of the last of those.
+func (d *Decimal) endsInHalf(keep int) bool {
+	return keep >= 0 && keep < len(d.Digits) && d.Digits[keep] == '5' && len(bytes.TrimRight(d.Digits, "0")) == keep+1
+}
+
+func increment(digits []byte) []byte {
+	for i := len(digits) - 1; i >= 0; i-- {
+		if digits[i] != '9' {
+			digits[i]++
+			return digits
+		}
+		digits[i] = '0'
+	}
+	digits = append(digits, '0')
+	digits[0] = '1'
+	return digits
 }

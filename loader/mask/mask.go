@@ -1,9 +1,9 @@
-// Package mask reads dates and numbers by Java-style masks, such as dd/MM/yyyy and
+// Package mask reads and writes dates and numbers by Java-style masks, such as dd/MM/yyyy and
 // #,##0.00. Reading is strict: a value matches the whole mask or is refused, and
 // 30 February never rolls over into March.
 //
 // A mask is compiled once into parts that say what stands where. The words that
-// depend on a language are kept apart from them, in names.go.
+// depend on a language are kept apart from them, in locales.txt.
 package mask
 
 import (
@@ -16,6 +16,9 @@ var ErrMismatch = errors.New("does not match the mask")
 
 // IsNumber reports whether pattern is a mask for numbers and not for dates.
 func IsNumber(pattern string) bool {
+	if IsBoolean(pattern) {
+		return false
+	}
 	symbols, _ := unquote(pattern)
 	for _, s := range symbols {
 		if s.isOneOf("yMd") {
@@ -28,12 +31,30 @@ func IsNumber(pattern string) bool {
 	return false
 }
 
-// Check reports what is wrong with a mask of either sort.
-func Check(pattern string) (err error) {
-	if IsNumber(pattern) {
-		_, err = CompileNumber(pattern)
-	} else {
-		_, err = CompileDate(pattern)
+// IsBoolean reports whether pattern is two words for true and false, such as Y/N or 1/0.
+func IsBoolean(pattern string) bool {
+	yes, no, _ := strings.Cut(pattern, "/")
+	for _, sign := range [...]string{"yy", "YY", "MM", "dd", "HH", "mm", "00", "#", "'"} {
+		if strings.Contains(pattern, sign) {
+			return false
+		}
+	}
+	return yes != "" && no != "" && !strings.Contains(no, "/") && !strings.EqualFold(yes, no) && strings.Trim(pattern, "yMd/") != ""
+}
+
+// Check reports what is wrong with a mask of any sort that is to read values.
+func Check(pattern string) error { return check(pattern, (*Locale).DateReader) }
+
+// CheckWriter reports what is wrong with a mask of any sort that is to write values.
+func CheckWriter(pattern string) error { return check(pattern, (*Locale).DateWriter) }
+
+func check(pattern string, compileDate func(*Locale, string) (*Date, error)) (err error) {
+	switch {
+	case IsBoolean(pattern):
+	case IsNumber(pattern):
+		_, err = (*Locale)(nil).Number(pattern)
+	default:
+		_, err = compileDate(nil, pattern)
 	}
 	return err
 }

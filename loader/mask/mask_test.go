@@ -72,7 +72,7 @@ func TestNumberMasks(t *testing.T) {
 		{"$0", "12", ""},
 		{"0", "--1", ""},
 	} {
-		mask, err := CompileNumber(c.mask)
+		mask, err := (*Locale)(nil).Number(c.mask)
 		if err != nil || !IsNumber(c.mask) {
 			t.Fatalf("%s is no number mask: %v", c.mask, err)
 		}

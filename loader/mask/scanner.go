@@ -2,7 +2,10 @@ package mask
 
 // Scanner takes the pieces of a written date or number from the front of Rest.
 // Masks use it, and so does reading without a mask.
-type Scanner struct{ Rest []byte }
+type Scanner struct {
+	Rest   []byte
+	Locale *Locale // of the names
+}
 
 // Byte takes c if it comes next.
 func (s *Scanner) Byte(c byte) bool {

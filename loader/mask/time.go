@@ -40,3 +40,7 @@ func (t *Time) SetHalfDay(half int) bool {
 	t.Hour = t.Hour%12 + 12*half
 	return true
 }
+
+func (t *Time) day() time.Time {
+	return time.Date(t.Year, time.Month(t.Month), t.Day, 0, 0, 0, 0, time.UTC)
+}
