@@ -127,15 +127,15 @@ func (in *Input) add(source *Scope, edge edge) error {
 		if other.Type.Kind != field.Type.Kind || other.Spelling.Mask != field.Spelling.Mask {
 			return Invalidf("field %s has another type or mask in step %s than in step %s", field.Name, source.Name(), first)
 		}
-		in.fields[i] = mergeFields(field, other)
+		in.fields[i] = MergeFields(field, other)
 		part.order = append(part.order, at)
 	}
 	in.parts = append(in.parts, part)
 	return nil
 }
 
-// mergeFields describes the values of two fields of one kind together.
-func mergeFields(a, b Field) Field {
+// MergeFields describes the values of two fields of one kind together.
+func MergeFields(a, b Field) Field {
 	if a.Type != b.Type {
 		roomy := Type{Kind: a.Type.Kind}
 		if roomy.Kind.IsTime() {

@@ -19,6 +19,7 @@ type RunSettings struct {
 	AsOf     *Moment
 	Clock    time.Time // if set, stands in for the databases' clocks
 	Stdin    io.Reader
+	Stdout   io.Writer // for steps that write to the path -
 	Log      *slog.Logger
 	ShowSQL  func(statement string)
 	// Progress is called from one goroutine, about ten times a second, and never after Run returns.

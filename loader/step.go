@@ -109,6 +109,9 @@ func (s *Scope) Clock() time.Time { return s.run.settings.Clock }
 // Stdin is the run's standard input, or nil.
 func (s *Scope) Stdin() io.Reader { return s.run.settings.Stdin }
 
+// Stdout is the run's standard output, or nil.
+func (s *Scope) Stdout() io.Writer { return s.run.settings.Stdout }
+
 // Log is the run's log.
 func (s *Scope) Log() *slog.Logger { return s.run.settings.Log.With("step", s.Name()) }
 
