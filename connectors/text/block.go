@@ -36,12 +36,12 @@ func (s *splitter) refill() error {
 	if len(rest) < maxFieldBytes {
 		size = min(size, maxFieldBytes+loader.BatchBytes) // just enough to see a field pass its limit
 	}
-	if !s.stream.packed && !s.stream.decoded {
-		size = min(size, len(rest)+int(s.stream.total-s.stream.given)+1)
+	if left, known := s.stream.Left(); known {
+		size = min(size, len(rest)+int(left)+1)
 	}
 	data := make([]byte, size)
 	kept := copy(data, rest)
-	n, ended, err := s.stream.fill(data[kept:])
+	n, ended, err := s.stream.Fill(data[kept:])
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (s *splitter) checkText() error {
 	if s.ascii {
 		return nil
 	}
-	if s.stream.decoded {
+	if s.stream.Decoded {
 		if at := bytes.Index(text, []byte(string(utf8.RuneError))); at >= 0 {
 			return s.faultf(lineAt(at), "the line holds bytes that mean nothing in the file's encoding").Hintf("Check the option encoding.")
 		}

@@ -37,7 +37,7 @@ func (l *layout) readHeader(rows []sampleRow) error {
 	}
 	first, columns := data[0], figureColumns(data[1:], min(len(data[0].cells), len(l.header)))
 	if isUnits(first, columns, l.header) {
-		return loader.Errorf("the row %s looks like units or a second header, not data", l.show(first.cells)).At(l.source.place(first.line)).
+		return loader.Errorf("the row %s looks like units or a second header, not data", l.show(first.cells)).At(l.source.Place(first.line)).
 			Hintf("Set the option skip_below to 1 to drop it, or to 0 to load it. If it is the real header, set skip to %d.", first.line-1)
 	}
 	if mayBeSecondHeader(first, columns, data[1:]) {
@@ -71,11 +71,11 @@ func (l *layout) findHeader(rows []sampleRow) (int, error) {
 	case at > 0 && isNames(rows[at]):
 		return 0, l.doubtHeader(first, rows[at])
 	case !isNames(first):
-		return 0, loader.Errorf("the first row, %s, looks like data and not like a header", l.show(first.cells)).At(l.source.place(first.line)).
+		return 0, loader.Errorf("the first row, %s, looks like data and not like a header", l.show(first.cells)).At(l.source.Place(first.line)).
 			Hintf("If the file has no header, set the option header to false and give names. If this is the header, set header to true. " +
 				"If the header is further down, set skip to the number of lines above it.")
 	case at != 0 && len(first.cells) >= width:
-		return 0, loader.Errorf("the header %s leaves a column that has values unnamed", l.show(first.cells)).At(l.source.place(first.line)).
+		return 0, loader.Errorf("the header %s leaves a column that has values unnamed", l.show(first.cells)).At(l.source.Place(first.line)).
 			Hintf("If it is a title, set the option skip to the number of lines above the header. If it is the header, set header to true.")
 	}
 	return 0, nil
@@ -89,7 +89,7 @@ func (l *layout) doubtHeader(first, other sampleRow) error {
 	}
 	return loader.Errorf("the header may be this row, %s, or line %d, which has %s to its %d",
 		l.show(first.cells), other.line, plural(filled(other.cells), "field"), filled(first.cells)).
-		At(l.source.place(first.line)).Hintf("%s.", hint)
+		At(l.source.Place(first.line)).Hintf("%s.", hint)
 }
 
 func isNames(r sampleRow) bool { return !slices.ContainsFunc(r.cells, figure.MatchString) }

@@ -49,9 +49,9 @@ func mayBeSecondHeader(r sampleRow, columns []int, below []sampleRow) bool {
 	return !capitals || !small // the names of a header are written alike
 }
 
-// label gives the word that may be a second name of one of the step's fields.
-func (l *layout) label(field int) string {
-	if column := l.order[field]; slices.Contains(l.labelled, column) {
+// label gives the word that may be a second name of a field.
+func (l *layout) label(column int) string {
+	if slices.Contains(l.labelled, column) {
 		return l.labelRow.cells[column]
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -22,7 +23,7 @@ const (
 // layout is what the top of one file showed.
 type layout struct {
 	syntax
-	source   *source
+	source   *files.Source
 	settings *settings
 
 	skipLines int      // lines at the top that are not parsed
@@ -30,8 +31,7 @@ type layout struct {
 	title     string   // says what was skipped as a title, if anything
 	header    []string // as written; nil if there is none
 	fields    []string
-	width     int   // the cells in a row: more than there are fields where rows end in a separator
-	order     []int // for each field of the step, its place in this file
+	width     int // the cells in a row: more than there are fields where rows end in a separator
 
 	labelRow sampleRow // the first row of data, if it may be a second header
 	labelled []int     // the columns of figures in which it has words
@@ -51,7 +51,7 @@ type sample struct {
 	fault     error // what ended it early
 }
 
-func findLayout(ctx context.Context, src *source, settings *settings) (*layout, error) {
+func findLayout(ctx context.Context, src *files.Source, settings *settings) (*layout, error) {
 	l := &layout{syntax: settings.syntax, source: src, settings: settings, skipLines: settings.skip}
 	if err := l.readSeparatorLine(); err != nil {
 		return nil, err
@@ -66,9 +66,9 @@ func findLayout(ctx context.Context, src *source, settings *settings) (*layout, 
 	}
 	if len(top.rows) == 0 && len(settings.names) == 0 {
 		if l.skipLines > 0 {
-			return nil, loader.Errorf("the file has no rows after line %d", l.skipLines).At(src.place(0)).Hintf("Check the option skip.")
+			return nil, loader.Errorf("the file has no rows after line %d", l.skipLines).At(src.Place(0)).Hintf("Check the option skip.")
 		}
-		return nil, loader.Errorf("the file is empty but for blank lines").At(src.place(0)).Hintf("Check the export that made it.")
+		return nil, loader.Errorf("the file is empty but for blank lines").At(src.Place(0)).Hintf("Check the export that made it.")
 	}
 	if settings.header {
 		err = l.readHeader(top.rows)
@@ -76,7 +76,7 @@ func findLayout(ctx context.Context, src *source, settings *settings) (*layout, 
 		l.nameFields(top.rows)
 	}
 	if err == nil && len(l.fields) > loader.MaxFields {
-		err = tooWide(src.place(0))
+		err = tooWide(src.Place(0))
 	}
 	return l, err
 }
@@ -85,12 +85,18 @@ var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t -/:-@\[-` + "`" + `{-~]
 
 // readSeparatorLine takes a first line such as sep=; which is there to tell Excel.
 func (l *layout) readSeparatorLine() error {
-	s, err := openStream(l.source, l.settings.encoding)
+	s, err := l.source.OpenText(l.settings.encoding)
 	if err != nil {
 		return err
 	}
-	defer s.close()
-	top, _ := s.text.Peek(len("\"sep=;\"\n"))
+	defer s.Close()
+	top, err := s.Peek(len("\"sep=;\"\n"))
+	if err != nil {
+		return err
+	}
+	if len(top) == 0 {
+		return loader.Errorf("the file is empty").At(l.source.Place(0)).Hintf("Check the export that made it; even a file with no rows has a header.")
+	}
 	if match := separatorLine.FindSubmatch(top); match != nil && match[1][0] != l.quote {
 		l.skipLines = max(l.skipLines, 1)
 		if l.separator == 0 {
@@ -121,7 +127,7 @@ func (l *layout) chooseSample(ctx context.Context) (sample, error) {
 		}
 	}
 	if rival != 0 {
-		return best, loader.Errorf("the fields may be separated by %q or by %q", best.separator, rival).At(l.source.place(0)).
+		return best, loader.Errorf("the fields may be separated by %q or by %q", best.separator, rival).At(l.source.Place(0)).
 			Hintf("Say which with the option separator.")
 	}
 	return best, ctx.Err()
@@ -129,16 +135,16 @@ func (l *layout) chooseSample(ctx context.Context) (sample, error) {
 
 func (l *layout) takeSample(ctx context.Context, separator byte) sample {
 	top := sample{separator: separator}
-	stream, err := openStream(l.source, l.settings.encoding)
+	stream, err := l.source.OpenText(l.settings.encoding)
 	if err != nil {
 		top.fault = err
 		return top
 	}
-	defer stream.close()
+	defer stream.Close()
 	s := newSplitter(stream, syntax{separator, l.quote}, l.skipLines)
 	s.blockSize, s.maxRows, s.holdBack = sampleBlock, sampleRows, l.settings.footer
 	const shown = 1 << 10 // of a long value
-	for len(top.rows) < sampleRows && (len(top.rows) < 2 || stream.given < sampleBytes) {
+	for len(top.rows) < sampleRows && (len(top.rows) < 2 || stream.Given() < sampleBytes) {
 		c, err := s.next(ctx)
 		if err != nil {
 			if !errors.Is(err, io.EOF) {

@@ -6,19 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
 )
-
-// noter adds a line to the run's summary.
-type noter func(format string, args ...any)
-
-func ignoreNote(string, ...any) {}
 
 // rowReader is one pass over a file, which sorts its data from its other rows.
 type rowReader struct {
 	*layout
 	chunk
-	notef                        noter
+	pass                         *files.Pass
 	totals                       string
 	names                        map[string]bool // the header's, in lower case
 	nameOpenings, totalsOpenings openings
@@ -42,30 +38,34 @@ func (t *tally) add(line int64) {
 	}
 }
 
-// readRows calls visit with the batches of one file. Their Done is a share of that file.
-func readRows(ctx context.Context, l *layout, notef noter, visit func(*loader.Batch) error) error {
-	return newRowReader(l, l.settings.totals, notef).read(ctx, visit)
+func (l *layout) read(ctx context.Context, pass *files.Pass) error {
+	return newRowReader(l, l.settings.totals, pass).read(ctx)
 }
 
-func newRowReader(l *layout, totals string, notef noter) *rowReader {
-	r := &rowReader{layout: l, notef: notef, totals: totals, lead: l.leadRows, names: map[string]bool{}}
+// readAll gives visit every row that fits, totals included.
+func (l *layout) readAll(ctx context.Context, visit func(*loader.Batch) error) error {
+	return newRowReader(l, keepTotals, files.QuietPass(visit)).read(ctx)
+}
+
+func newRowReader(l *layout, totals string, pass *files.Pass) *rowReader {
+	r := &rowReader{layout: l, pass: pass, totals: totals, lead: l.leadRows, names: map[string]bool{}}
 	for _, name := range l.header {
 		r.names[strings.ToLower(name)] = true
 		r.nameOpenings.add(name)
 	}
-	r.nameOpenings.add(byteOrderMark)
+	r.nameOpenings.add(files.ByteOrderMark)
 	for _, word := range totalsWords {
 		r.totalsOpenings.add(word)
 	}
 	return r
 }
 
-func (r *rowReader) read(ctx context.Context, visit func(*loader.Batch) error) error {
-	stream, err := openStream(r.source, r.settings.encoding)
+func (r *rowReader) read(ctx context.Context) error {
+	stream, err := r.source.OpenText(r.settings.encoding)
 	if err != nil {
 		return err
 	}
-	defer stream.close()
+	defer stream.Close()
 	s := newSplitter(stream, r.syntax, r.skipLines)
 	s.holdBack = r.settings.footer + 1
 	for !r.last {
@@ -76,7 +76,7 @@ func (r *rowReader) read(ctx context.Context, visit func(*loader.Batch) error) e
 			return err
 		}
 		if len(r.kept) > 0 {
-			if err = visit(r.batch(stream.share(max(len(s.data)-s.pos, 0)))); err != nil {
+			if err = r.pass.Send(r.batch(stream.Share(max(len(s.data)-s.pos, 0)))); err != nil {
 				return err
 			}
 		}
@@ -87,16 +87,16 @@ func (r *rowReader) read(ctx context.Context, visit func(*loader.Batch) error) e
 
 func (r *rowReader) report() {
 	if r.title != "" {
-		r.notef("%s: skipped %s", r.source.name, r.title)
+		r.pass.Notef("%s: skipped %s", r.source.Name, r.title)
 	}
 	if r.labelled != nil {
-		r.notef("%s: read line %d, %s, as data; if it is a second header, set skip_below to 1", r.source.name, r.labelRow.line, r.show(r.labelRow.cells))
+		r.pass.Notef("%s: read line %d, %s, as data; if it is a second header, set skip_below to 1", r.source.Name, r.labelRow.line, r.show(r.labelRow.cells))
 	}
 	if r.headers.count > 0 {
-		r.notef("%s: skipped %s, starting at line %d", r.source.name, plural(r.headers.count, "repeated header"), r.headers.first)
+		r.pass.Notef("%s: skipped %s, starting at line %d", r.source.Name, plural(r.headers.count, "repeated header"), r.headers.first)
 	}
 	if r.summed.count > 0 {
-		r.notef("%s: skipped %s of totals, starting at line %d", r.source.name, plural(r.summed.count, "row"), r.summed.first)
+		r.pass.Notef("%s: skipped %s of totals, starting at line %d", r.source.Name, plural(r.summed.count, "row"), r.summed.first)
 	}
 }
 
@@ -156,7 +156,7 @@ func (r *rowReader) isNotData(ctx context.Context, row row, final bool) (bool, e
 	values := r.strings(row)
 	for i, name := range r.header {
 		if len(r.header) == 1 || i >= len(values) || headerKey(values[i], r.quote) != strings.ToLower(name) {
-			return false, loader.Errorf("the row %s looks like the header of another file", r.show(values)).At(r.source.place(row.line)).
+			return false, loader.Errorf("the row %s looks like the header of another file", r.show(values)).At(r.source.Place(row.line)).
 				Hintf("Load the files one by one, or with a pattern. If the row is data, set the option header to false, skip to 1, and give names.")
 		}
 	}
@@ -167,7 +167,7 @@ func (r *rowReader) isNotData(ctx context.Context, row row, final bool) (bool, e
 // headerKey gives a cell as a name to compare. The mark that began a joined file hides
 // the quotes of its first name from the splitter.
 func headerKey(cell string, quote byte) string {
-	if rest, marked := strings.CutPrefix(cell, byteOrderMark); marked {
+	if rest, marked := strings.CutPrefix(cell, files.ByteOrderMark); marked {
 		cell = strings.Trim(rest, string(quote))
 	}
 	return strings.ToLower(strings.TrimSpace(cell))
@@ -208,7 +208,7 @@ func (r *rowReader) wrongWidth(row row, left int) error {
 		has -= trailing
 	}
 	written := loader.Show(strings.Join(values, string(r.separator)))
-	err := loader.Errorf("the row has %s where %d are expected: %s", plural(has, "field"), wanted, written).At(r.source.place(row.line))
+	err := loader.Errorf("the row has %s where %d are expected: %s", plural(has, "field"), wanted, written).At(r.source.Place(row.line))
 	switch {
 	case has > wanted && filled(values[wanted:]) == 0:
 		return err.Hintf("The row ends in a %q that other rows lack: remove it. If the last field is meant to be empty, "+
@@ -226,13 +226,13 @@ func (r *rowReader) wrongWidth(row row, left int) error {
 // batch turns the kept rows into columns that point into the chunk's data.
 func (r *rowReader) batch(done float64) *loader.Batch {
 	rows := len(r.kept)
-	batch := &loader.Batch{Columns: make([]loader.Vector, len(r.order)), File: r.source.name, Lines: make([]int64, rows), Done: done}
+	batch := &loader.Batch{Columns: make([]loader.Vector, len(r.fields)), Lines: make([]int64, rows), Done: done}
 	for i, row := range r.kept {
 		batch.Lines[i] = row.line
 	}
-	spans := make([]loader.Span, rows*len(r.order))
-	for field, from := range r.order {
-		column, cells := spans[field*rows:][:rows:rows], r.cells[from:]
+	spans := make([]loader.Span, rows*len(r.fields))
+	for field := range r.fields {
+		column, cells := spans[field*rows:][:rows:rows], r.cells[field:]
 		for i := range column {
 			column[i] = cells[r.kept[i].first]
 		}

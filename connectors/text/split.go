@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -51,7 +52,7 @@ func (c *chunk) strings(r row) []string {
 type splitter struct {
 	syntax
 	block
-	stream    *stream
+	stream    *files.Stream
 	blockSize int
 	maxRows   int
 	skipLines int64 // lines at the top that are not parsed at all
@@ -68,7 +69,7 @@ type splitter struct {
 	done       bool
 }
 
-func newSplitter(stream *stream, syntax syntax, skipLines int) *splitter {
+func newSplitter(stream *files.Stream, syntax syntax, skipLines int) *splitter {
 	s := &splitter{
 		syntax: syntax, stream: stream, skipLines: int64(skipLines), line: 1,
 		blockSize: loader.BatchBytes, maxRows: loader.BatchRows,
@@ -78,7 +79,7 @@ func newSplitter(stream *stream, syntax syntax, skipLines int) *splitter {
 }
 
 func (s *splitter) faultf(line int64, format string, args ...any) *loader.Error {
-	return loader.Errorf(format, args...).At(s.stream.source.place(line))
+	return loader.Errorf(format, args...).At(s.stream.Source.Place(line))
 }
 
 // next gives the following rows, or io.EOF after the chunk that is marked as last.
@@ -224,7 +225,7 @@ func (s *splitter) checkLimits(open int) {
 		return
 	}
 	if len(s.cells)-int(s.firstFreeCell()) > loader.MaxFields+1 { // one more for a trailing separator
-		s.fault = tooWide(s.stream.source.place(s.line))
+		s.fault = tooWide(s.stream.Source.Place(s.line))
 	}
 	if s.limit <= maxFieldBytes {
 		return

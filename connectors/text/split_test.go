@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bufio"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -15,6 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -26,7 +26,7 @@ type record struct {
 
 // splitAll splits content, reading it in blocks of the given size.
 func splitAll(content string, blockSize, holdBack int) (records []record, err error) {
-	in := &stream{source: &source{name: "a.csv"}, text: bufio.NewReader(strings.NewReader(content)), total: int64(len(content))}
+	in := files.TextStream("a.csv", content)
 	s := newSplitter(in, syntax{',', '"'}, 0)
 	s.blockSize, s.holdBack = blockSize, holdBack
 	for {
@@ -161,17 +161,17 @@ func BenchmarkRead(b *testing.B) {
 			for i := range 200_000 {
 				fmt.Fprintf(&content, shape.format+shape.end, i, i*i%7, "sonberg", i*7919%1500)
 			}
-			sources, err := findSources(b.Context(), folder(b, "a.csv", content.String()), []string{"a.csv"}, nil)
+			source, err := files.NewSource(b.Context(), folder(b, "a.csv", content.String()), "a.csv", nil)
 			if err != nil {
 				b.Fatal(err)
 			}
-			l, err := findLayout(b.Context(), sources[0], &settings{syntax: syntax{quote: '"'}, header: true, totals: checkTotals})
-			if err != nil || l.matchFields(l) != nil {
+			l, err := findLayout(b.Context(), source, &settings{syntax: syntax{quote: '"'}, header: true, totals: checkTotals})
+			if err != nil {
 				b.Fatal(err)
 			}
 			b.SetBytes(int64(content.Len()))
 			for b.Loop() {
-				if err := readRows(b.Context(), l, ignoreNote, func(*loader.Batch) error { return nil }); err != nil {
+				if err := l.readAll(b.Context(), func(*loader.Batch) error { return nil }); err != nil {
 					b.Fatal(err)
 				}
 			}

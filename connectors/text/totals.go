@@ -143,7 +143,7 @@ func (r *rowReader) isTotals(ctx context.Context, row row, final bool) (bool, er
 		r.summed.add(row.line)
 		return true, nil
 	}
-	return false, loader.Errorf("the row %s looks like totals, not data", r.show(r.strings(row))).At(r.source.place(row.line)).
+	return false, loader.Errorf("the row %s looks like totals, not data", r.show(r.strings(row))).At(r.source.Place(row.line)).
 		Hintf("Set the option totals to drop to skip such rows, or to keep to load them.")
 }
 
@@ -160,8 +160,8 @@ type sum struct {
 func (r *rowReader) sumsMatch(ctx context.Context, row row) (bool, error) {
 	var n mask.Decimal
 	var sums []sum
-	for field, from := range r.order {
-		value, s := r.value(r.cellsOf(row)[from]), sum{field: field}
+	for field := range r.fields {
+		value, s := r.value(r.cellsOf(row)[field]), sum{field: field}
 		for i, point := range []byte(".,") {
 			s.claimed[i] = approximate(&n, value, point)
 			s.slack[i] = math.Pow10(-n.Scale) / 2
@@ -173,7 +173,7 @@ func (r *rowReader) sumsMatch(ctx context.Context, row row) (bool, error) {
 	if len(sums) == 0 {
 		return false, nil
 	}
-	err := newRowReader(r.layout, keepTotals, ignoreNote).read(ctx, func(batch *loader.Batch) error {
+	err := r.readAll(ctx, func(batch *loader.Batch) error {
 		for s := range sums {
 			for i, line := range batch.Lines {
 				if value, ok := batch.Columns[sums[s].field].At(i); ok && line < row.line {

@@ -16,13 +16,9 @@ func (r *rowReader) checkTrailer(ctx context.Context, last row) error {
 	if r.totals == keepTotals || !r.opensWithFigure || len(opening) == 0 || figure.Match(opening) {
 		return nil
 	}
-	field := 0
-	for r.order[field] != 0 {
-		field++
-	}
-	err := newRowReader(r.layout, keepTotals, ignoreNote).read(ctx, func(batch *loader.Batch) error {
+	err := r.readAll(ctx, func(batch *loader.Batch) error {
 		for i, line := range batch.Lines {
-			if value, ok := batch.Columns[field].At(i); ok && line < last.line && !figure.Match(value) && totalsLabel(value) == noLabel {
+			if value, ok := batch.Columns[0].At(i); ok && line < last.line && !figure.Match(value) && totalsLabel(value) == noLabel {
 				return errNotAllFigures
 			}
 		}
@@ -34,5 +30,5 @@ func (r *rowReader) checkTrailer(ctx context.Context, last row) error {
 		return err
 	}
 	return loader.Errorf("the last row, %s, may be a trailer and not data: every other value of %s is a number or a date", r.show(r.strings(last)), r.fields[0]).
-		At(r.source.place(last.line)).Hintf("Set the option footer to %d to drop it, or totals to keep to load it.", r.settings.footer+1)
+		At(r.source.Place(last.line)).Hintf("Set the option footer to %d to drop it, or totals to keep to load it.", r.settings.footer+1)
 }

@@ -1,0 +1,70 @@
+package files
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// maxTargets is the most files that path_field may name: all are open until the rows end.
+const maxTargets = 1000
+
+// distribute writes each row to the file that it names. The rows are passed on file by file.
+func (o *output) distribute(ctx context.Context, batch *loader.Batch) error {
+	type share struct {
+		target *target
+		rows   *loader.Batch
+	}
+	var shares []share
+	err := o.scope.Sift(ctx, batch, func(batch *loader.Batch) error {
+		var order []*target
+		rows := map[*target][]int{}
+		for row := range batch.Len() {
+			t, err := o.targetOf(batch, row)
+			if err != nil {
+				return err
+			}
+			if rows[t] == nil {
+				order = append(order, t)
+			}
+			rows[t] = append(rows[t], row)
+		}
+		for _, t := range order {
+			shares = append(shares, share{t, batch.Pick(rows[t])})
+		}
+		return nil
+	})
+	for _, s := range shares {
+		if err == nil {
+			err = o.write(ctx, s.target, s.rows, func(rows *loader.Batch) error { return o.scope.Send(ctx, rows) })
+		}
+	}
+	return err
+}
+
+func (o *output) targetOf(batch *loader.Batch, row int) (*target, error) {
+	value, _ := batch.Columns[o.pathField].At(row)
+	if t := o.byName[string(value)]; t != nil {
+		return t, nil
+	}
+	folder, name := o.options.Text("path"), filepath.FromSlash(string(value))
+	if filepath.IsAbs(name) {
+		root, _ := filepath.Abs(Resolve(o.options.Dir(), folder))
+		name, _ = filepath.Rel(root, name)
+	}
+	if name = filepath.Clean(name); !filepath.IsLocal(name) || name == "." || strings.ContainsRune(name, 0) {
+		fault := loader.Errorf("%s is not the name of a file in the folder %s", loader.Show(string(value)), folder).
+			Hintf("Mend the value, or set path to a folder that holds the file.")
+		fault.Column = o.options.Text("path_field")
+		return nil, fault.InRow(batch, row)
+	}
+	// A value of - is a file of that name, and not standard output.
+	if name = filepath.Join(folder, name); name == StandardPath {
+		name = "." + string(filepath.Separator) + name
+	}
+	t, err := o.addTarget(name)
+	o.byName[string(value)] = t
+	return t, err
+}

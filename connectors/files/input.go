@@ -1,0 +1,229 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// input is one run of a step that reads files.
+type input struct {
+	options   *loader.Options
+	format    Format
+	selection Selection
+	typing    *Typing
+
+	sources  []*Source
+	members  atomic.Pointer[[]*member] // under path_field, nil until the paths have come
+	fields   []loader.Field            // as the files have them
+	findings sync.Map
+	lenient  bool // malformed records do not end the run
+}
+
+// Describe reads the top of every file, so that a fault in the last is found before any row moves.
+func (in *input) Describe(ctx context.Context, scope *loader.Scope) (loader.Rows, error) {
+	if err := checkFrom(in.options, scope); err != nil {
+		return loader.Rows{}, err
+	}
+	in.lenient = in.options.Has("on_error")
+	members, err := in.open(ctx, scope, in.options.List("path"))
+	if err != nil {
+		return loader.Rows{}, err
+	}
+	owner, findings := "the step", (*sync.Map)(nil)
+	if len(members) > 0 {
+		owner, findings = members[0].source.Name, &in.findings
+		in.fields, err = unite(members, in.format.Sparse)
+		in.members.Store(&members)
+	} else {
+		in.fields, err = in.statedFields()
+	}
+	if err != nil {
+		return loader.Rows{}, err
+	}
+	for i := range in.fields {
+		in.fields[i].Origins = []loader.Origin{{Source: in, Column: i, Findings: findings}}
+	}
+	fields, err := in.typing.Describe(in.fields, owner)
+	if err == nil {
+		fields, err = in.addPlaceFields(fields)
+	}
+	return loader.Rows{Fields: fields}, err
+}
+
+// statedFields gives the fields where no file is at hand to show them.
+func (in *input) statedFields() ([]loader.Field, error) {
+	fields := slices.Clone(in.format.Fields)
+	if len(fields) == 0 {
+		for _, pair := range in.options.Pairs("types") {
+			fields = append(fields, loader.Field{Name: pair.Key})
+		}
+	}
+	if len(fields) > 0 {
+		return fields, nil
+	}
+	const hint = "List every field that is to be read under types."
+	if in.options.Has("path_field") {
+		return nil, in.options.Invalidf("path_field", "under path_field, no file is at hand to show the fields").Hintf(hint)
+	}
+	return nil, in.options.Invalidf("optional", "there is no file to show the fields").Hintf(hint)
+}
+
+func (in *input) addPlaceFields(fields []loader.Field) ([]loader.Field, error) {
+	for _, added := range []struct {
+		option string
+		kind   loader.Kind
+	}{{"file_field", loader.Text}, {"line_field", loader.Integer}} {
+		name := in.options.Text(added.option)
+		if name == "" {
+			continue
+		}
+		if loader.NewNameIndex(loader.FieldNames(fields)).Find(name) >= 0 {
+			return nil, in.options.Invalidf(added.option, "there is a field %s already", name).Hintf("Give %s another name.", added.option)
+		}
+		fields = append(slices.Clip(fields), loader.Field{Name: name, Type: loader.Type{Kind: added.kind}})
+	}
+	return fields, nil
+}
+
+func (in *input) open(ctx context.Context, scope *loader.Scope, paths []string) ([]*member, error) {
+	names, err := in.selection.Find(paths)
+	if err != nil {
+		return nil, err
+	}
+	var members []*member
+	for _, name := range names {
+		source, err := NewSource(ctx, in.selection.Dir, name, scope.Stdin())
+		if err != nil {
+			return nil, err
+		}
+		if in.sources = append(in.sources, source); source.Size == 0 && in.selection.Optional {
+			continue
+		}
+		table, err := in.format.Open(ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, &member{source: source, table: table})
+	}
+	return members, nil
+}
+
+// openNamed opens the files that the step's input names.
+func (in *input) openNamed(ctx context.Context, scope *loader.Scope) error {
+	paths, err := pathsOfInput(ctx, in.options, scope)
+	if err != nil {
+		return err
+	}
+	members, err := in.open(ctx, scope, paths)
+	for _, m := range members {
+		if err == nil {
+			err = m.fit(in.fields, in.format.Sparse)
+		}
+	}
+	if err == nil {
+		in.members.Store(&members)
+	}
+	return err
+}
+
+// Stream sends the rows of each file in turn.
+func (in *input) Stream(ctx context.Context, scope *loader.Scope) error {
+	if in.options.Has("path_field") {
+		if err := in.openNamed(ctx, scope); err != nil {
+			return err
+		}
+	}
+	if members := in.members.Load(); members == nil || len(*members) == 0 {
+		scope.Notef("found no file to read")
+	}
+	send := func(batch *loader.Batch) error {
+		typed, err := in.typing.Convert(ctx, batch)
+		if err != nil {
+			return err
+		}
+		return scope.Send(ctx, typed)
+	}
+	return in.read(ctx, Pass{
+		Send:   func(batch *loader.Batch) error { return scope.Sift(ctx, in.addPlaces(batch), send) },
+		Reject: func(record []byte, fault *loader.Error) error { return scope.Reject(ctx, record, fault) },
+		Notef:  scope.Notef,
+	})
+}
+
+func (in *input) addPlaces(batch *loader.Batch) *loader.Batch {
+	if in.options.Has("file_field") {
+		batch.Columns = append(batch.Columns, loader.Vector{
+			Data: []byte(batch.File), Spans: slices.Repeat([]loader.Span{{End: uint32(len(batch.File))}}, batch.Len()),
+		})
+	}
+	if in.options.Has("line_field") {
+		const usualDigits = 8
+		lines := loader.NewVector(batch.Len(), usualDigits*batch.Len())
+		for _, line := range batch.Lines {
+			lines.Extend(strconv.AppendInt(lines.Data, line, 10))
+		}
+		batch.Columns = append(batch.Columns, lines)
+	}
+	return batch
+}
+
+// Reread reads the files again, leaving every field as it is there.
+func (in *input) Reread(ctx context.Context, visit func(*loader.Batch) error) error {
+	pass := QuietPass(visit)
+	if !in.lenient {
+		pass.Reject = func(_ []byte, fault *loader.Error) error { return fault }
+	}
+	return in.read(ctx, *pass)
+}
+
+var errLimitReached = errors.New("the limit of rows is reached")
+
+func (in *input) read(ctx context.Context, whole Pass) error {
+	members := *cmp.Or(in.members.Load(), new([]*member))
+	var total, before float64
+	for _, m := range members {
+		total += float64(m.source.Size)
+	}
+	left, limited := in.options.Int("limit"), in.options.Has("limit")
+	if limited && left == 0 {
+		return nil
+	}
+	for _, m := range members {
+		size, pass := float64(m.source.Size), whole
+		pass.Send = func(batch *loader.Batch) error {
+			m.arrange(batch)
+			batch.File, batch.Done = cmp.Or(batch.File, m.source.Name), (before+batch.Done*size)/max(total, 1)
+			if limited && batch.Len() >= left {
+				return cmp.Or(whole.Send(batch.Slice(0, left)), errLimitReached)
+			}
+			left -= batch.Len()
+			return whole.Send(batch)
+		}
+		if err := m.table.Read(ctx, &pass); errors.Is(err, errLimitReached) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := m.source.checkUnchanged(); err != nil {
+			return err
+		}
+		before += size
+	}
+	return nil
+}
+
+// Close removes the copies of standard input and of pipes.
+func (in *input) Close() error {
+	var faults []error
+	for _, source := range in.sources {
+		faults = append(faults, source.Close())
+	}
+	return errors.Join(faults...)
+}
