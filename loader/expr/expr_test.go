@@ -238,7 +238,7 @@ func TestRowsThatFail(t *testing.T) {
 	} {
 		env, batch := table(t, c.rows)
 		_, err := test(c.text, env, batch)
-		cause, ok := errors.AsType[*expr.RowError](err)
+		cause, ok := errors.AsType[*loader.RowError](err)
 		if !ok || cause.Row != 2 || loader.Errors(err)[0].Invalid || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.text, err, c.want)
 		}
