@@ -77,15 +77,22 @@ func (f *Fitter) Fit(ctx context.Context, batch *loader.Batch) (*loader.Batch, e
 		case err == nil && feed.Column.NotNull:
 			if row := slices.Index(columns[i].Spans, loader.NullSpan); row >= 0 && row < faultRow {
 				faultRow = row
-				fault = &loader.Error{
-					Place: batch.Place(row), Column: feed.Column.Name,
-					Message: "the value is empty, and the column does not allow NULL",
-					Hint:    "Give the row a value, or allow NULL in the column.",
-				}
+				fault = NullRefused(batch, row, feed.Column)
 			}
 		}
 	}
 	return batch.With(columns), fault
+}
+
+// First gives a fitter for the first feeds, which shares what this one has learnt of their spelling.
+func (f *Fitter) First(feeds int) *Fitter {
+	return &Fitter{feeds: f.feeds[:feeds], converters: f.converters[:feeds]}
+}
+
+// NullRefused blames a row that has no value for a column that needs one.
+func NullRefused(batch *loader.Batch, row int, column Column) error {
+	fault := &loader.Error{Column: column.Name, Message: "the value is empty, and the column does not allow NULL"}
+	return fault.Hintf("Give the row a value, or allow NULL in the column.").InRow(batch, row)
 }
 
 // KeepDigits makes the fitter refuse to round a value from a query where the limit is the

@@ -46,19 +46,14 @@ func (l *load) stageRows(ctx context.Context) error {
 	l.scope.SetActivity("")
 	stager := stager{load: l, writer: l.session.NewWriter("stage the rows", l.scratch.stage.Name, l.scratch.stage.Columns)}
 	defer stager.stop()
-	for batch, err := range l.scope.Input().Batches(ctx) {
-		if err == nil {
-			batch, err = l.reader.read(ctx, batch)
-		}
-		if err == nil {
-			err = l.checkKeys(batch)
-		}
-		if err == nil {
-			err = stager.add(ctx, batch)
-		}
+	if err := l.scope.Each(ctx, func(source *loader.Batch) error {
+		batch, err := l.readRows(ctx, source)
 		if err != nil {
 			return err
 		}
+		return stager.add(ctx, batch)
+	}); err != nil {
+		return err
 	}
 	return stager.finish(ctx)
 }
@@ -67,7 +62,7 @@ func (l *load) checkKeys(batch *loader.Batch) error {
 	keys := batch.Columns[:len(l.keys)]
 	for row, span := range keys[0].Spans {
 		if span.Start >= span.End && !slices.ContainsFunc(keys, func(part loader.Vector) bool { return part.Spans[row].Start < part.Spans[row].End }) {
-			return l.noKey().At(batch.Place(row))
+			return l.noKey().InRow(batch, row)
 		}
 	}
 	return nil

@@ -40,6 +40,7 @@ type load struct {
 	survey  survey
 	timing  timing
 	intake  intake
+	spared  spared
 	edits   tally
 	result  Result
 }
@@ -135,7 +136,7 @@ func (l *load) Prepare(ctx context.Context, scope *loader.Scope) (err error) {
 	}
 	l.session.NoteSequence(l.options.sequence)
 	return l.session.Claim(connectors.Claim{Table: l.table, Exclusive: true, Setup: func(ctx context.Context) error {
-		return scope.Blame(inOrder(ctx, l.reshape, l.makeScratch, l.makeMirror, l.makeFeedTable, l.makeUndoLog))
+		return scope.Blame(inOrder(ctx, l.reshape, l.makeScratch, l.makeSpared, l.makeMirror, l.makeFeedTable, l.makeUndoLog))
 	}})
 }
 

@@ -175,12 +175,23 @@ func (t *lookupTable) onlyDatabaseMatches() bool {
 	return slices.ContainsFunc(t.by, func(c *column) bool { return c.Type.Kind == loader.Other })
 }
 
-// take sends a batch on, or has it wait for the versions that are not in memory.
-func (f *finder) take(ctx context.Context, batch *loader.Batch) error {
-	p, err := f.read(ctx, batch)
-	if err != nil {
+// sift visits the probes of a batch's rows, but for those that are rejected.
+func (f *finder) sift(ctx context.Context, batch *loader.Batch, visit func(context.Context, *probe) error) error {
+	return f.scope.Sift(ctx, batch, func(part *loader.Batch) error {
+		result, byReason := f.result, f.misses.byReason
+		p, err := f.read(ctx, part)
+		if err == nil {
+			err = visit(ctx, p)
+		}
+		if err != nil {
+			f.result, f.misses.byReason = result, byReason
+		}
 		return err
-	}
+	})
+}
+
+// sendOrHold sends rows on, or has them wait for the versions that are not in memory.
+func (f *finder) sendOrHold(ctx context.Context, p *probe) error {
 	unsettled := f.unsettledRows(p)
 	if f.waiting == nil && len(unsettled) == 0 {
 		return f.send(ctx, p)
@@ -189,7 +200,12 @@ func (f *finder) take(ctx context.Context, batch *loader.Batch) error {
 		f.waiting, f.waitingKeys, f.waitingRows = loader.NewSpool(), &keySet{}, 0
 	}
 	f.waitingKeys.add(p, unsettled)
-	if err := f.waiting.Add(batch); err != nil {
+	f.waitingRows += p.batch.Len()
+	return f.waiting.Add(p.batch)
+}
+
+func (f *finder) take(ctx context.Context, batch *loader.Batch) error {
+	if err := f.sift(ctx, batch, f.sendOrHold); err != nil || f.waiting == nil {
 		return err
 	}
 	most := f.limits.rows
@@ -197,7 +213,7 @@ func (f *finder) take(ctx context.Context, batch *loader.Batch) error {
 		// Only new members are waited for, and later rows will mostly have the same.
 		most /= 16
 	}
-	if f.waitingRows += batch.Len(); f.waitingRows < most && len(f.waitingKeys.hashes) < f.limits.keys && f.waitingKeys.size < f.limits.keyBytes {
+	if f.waitingRows < most && len(f.waitingKeys.hashes) < f.limits.keys && f.waitingKeys.size < f.limits.keyBytes {
 		return nil
 	}
 	return f.flush(ctx)
@@ -232,12 +248,8 @@ func (f *finder) flush(ctx context.Context) error {
 		return err
 	}
 	for batch, err := range f.waiting.Drain(ctx) {
-		var p *probe
 		if err == nil {
-			p, err = f.read(ctx, batch)
-		}
-		if err == nil {
-			err = f.send(ctx, p)
+			err = f.sift(ctx, batch, f.send)
 		}
 		if err != nil {
 			return err
@@ -348,5 +360,5 @@ func (f *finder) choose(index *versionIndex, first, last *heldVersion, row int) 
 		hint = "If the key is complete, the ranges overlap: ladle audit shows where. To load all the same, choose with on_many: first or last."
 	}
 	return nil, loader.Errorf("%s matches several rows of %s, such as those with %s %s and %s",
-		f.showRow(row), f.table.Name.Name, f.surrogate().Name, show(first), show(last)).At(f.probe.batch.Place(row)).Hintf("%s", hint)
+		f.showRow(row), f.table.Name.Name, f.surrogate().Name, show(first), show(last)).InRow(f.probe.batch, row).Hintf("%s", hint)
 }

@@ -157,8 +157,7 @@ func (p *prober) read(ctx context.Context, batch *loader.Batch) (*probe, error) 
 			return nil, placeRefusal(err, batch, c.Name)
 		}
 		if p.anyKey && c.NotNull && slices.Contains(part.Spans, loader.NullSpan) {
-			row := slices.Index(part.Spans, loader.NullSpan)
-			return nil, &loader.Error{Place: batch.Place(row), Column: c.Name, Message: "the value is empty, and the column does not allow NULL"}
+			return nil, connectors.NullRefused(batch, slices.Index(part.Spans, loader.NullSpan), c.Column)
 		}
 		if p.wholeDays {
 			part = midnights(part)

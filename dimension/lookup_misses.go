@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -34,21 +32,9 @@ func readMissRules(given *loader.Options) (missRules, error) {
 	m := noMissLimits()
 	m.refuse, m.unknownKey = given.Text("on_miss") == "error", given.Text("unknown_key")
 	m.keyGiven, m.keyIsNull = given.Has("unknown_key"), given.IsNull("unknown_key")
-	text := given.Text("max_unknown")
-	if text == "" {
-		return m, nil
-	}
-	digits, percent := strings.CutSuffix(text, "%")
-	limit, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	switch {
-	case err == nil && percent && limit >= 0 && limit <= 100:
-		m.mostShare = limit
-	case err == nil && !percent && limit >= 0 && limit == math.Trunc(limit):
-		m.mostRows = limit
-	default:
-		return m, given.Invalidf("max_unknown", "max_unknown takes a number of rows, or a share such as 1%%, not %s", loader.Show(text))
-	}
-	return m, nil
+	limit, err := given.RowLimit("max_unknown")
+	m.mostRows, m.mostShare = limit.Rows, limit.Percent
+	return m, err
 }
 
 var missWords = [missReasons]struct{ ofMany, ofOne string }{
@@ -75,7 +61,7 @@ func (f *finder) miss(ctx context.Context, p *probe, row int, added []loader.Vec
 		return loader.Errorf("%s has nothing for %s: %s%s", f.table.Name.Name, f.showRow(row), why, consequence).At(p.batch.Place(row))
 	}
 	if m.refuse {
-		return refusal("").Hintf("Load the dimension first, or let such rows through with on_miss: unknown or infer.")
+		return refusal("").InRow(p.batch, row).Hintf("Load the dimension first, or let such rows through with on_miss: unknown or infer.")
 	}
 	if m.unknown == nil {
 		m.first = f.showRow(row) + " (" + p.batch.Place(row).String() + ")"

@@ -2,6 +2,7 @@ package dimension
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -85,8 +86,11 @@ func (p *passingLoad) Stream(ctx context.Context, scope *loader.Scope) error {
 }
 
 func (p *passingLoad) Close() error {
-	if p.kept == nil {
-		return nil
+	var faults []error
+	for _, spool := range []*loader.Spool{p.kept, p.spared.keys} {
+		if spool != nil {
+			faults = append(faults, spool.Close())
+		}
 	}
-	return p.kept.Close()
+	return errors.Join(faults...)
 }

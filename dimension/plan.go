@@ -145,7 +145,7 @@ func (l *load) plan(ctx context.Context) error {
 	if l.options.isFeed() {
 		return inOrder(ctx, l.dropRepeats, l.studyStage, l.splice)
 	}
-	return inOrder(ctx, l.dropRepeats, l.studyStage, l.planAbsent, l.planDeleted, l.planPresent, l.planCorrectedPrevious)
+	return inOrder(ctx, l.dropRepeats, l.studyStage, l.planAbsent, l.spareRejected, l.planDeleted, l.planPresent, l.planCorrectedPrevious)
 }
 
 // dropRepeats leaves one row for each key in the stage, or in a feed for each key and time.

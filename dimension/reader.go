@@ -111,6 +111,9 @@ func (r *reader) addLive(ctx context.Context, batch, source *loader.Batch, delet
 		source = source.Pick(rows)
 	}
 	live, err := r.live.Fit(ctx, source)
+	if blamed, isRow := errors.AsType[*loader.RowError](err); isRow {
+		blamed.Row = rows[blamed.Row]
+	}
 	if err != nil {
 		return err
 	}
@@ -144,7 +147,7 @@ func (r *reader) addTimes(ctx context.Context, batch, source *loader.Batch, dele
 		at, fault := r.load.readEffective(string(text))
 		if fault != nil {
 			fault.Column = r.load.options.effective
-			return fault.At(source.Place(row))
+			return fault.InRow(source, row)
 		}
 		tick := at.Truncate(t.tick)
 		rest := at.Sub(tick)

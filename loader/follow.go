@@ -59,8 +59,8 @@ func (s *Scope) Kind() string { return s.node.spec.Kind }
 // Options gives the step's options.
 func (s *Scope) Options() *Options { return s.node.options }
 
-// HasReaders reports whether any step reads this one's rows.
-func (s *Scope) HasReaders() bool { return s.node.readers > 0 }
+// HasReaders reports whether any step reads this one's good rows.
+func (s *Scope) HasReaders() bool { return len(s.Below()) > 0 }
 
 // Settle lets the step's followers go on, before its Stream has returned.
 func (s *Scope) Settle() { s.settling.Do(func() { close(s.settled) }) }

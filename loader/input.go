@@ -57,12 +57,6 @@ func (in *Input) Batches(ctx context.Context) iter.Seq2[*Batch, error] {
 			}
 			batch = part.arrange(batch)
 			in.reader.countRead(batch)
-			if in.kept != nil {
-				if err := in.kept.Add(batch); err != nil {
-					yield(nil, err)
-					return
-				}
-			}
 			if !yield(batch, nil) {
 				return
 			}
@@ -81,7 +75,7 @@ func (p inputPart) arrange(batch *Batch) *Batch {
 	return batch.With(columns)
 }
 
-// Keep, called during Describe, gives a spool that gets each batch as it is read. The
+// Keep, called during Describe, gives a spool that gets the rows that Scope.Each has dealt with. The
 // rows then always come as batches. The step closes the spool.
 func (in *Input) Keep() *Spool {
 	in.kept = NewSpool()
@@ -91,6 +85,10 @@ func (in *Input) Keep() *Spool {
 // Relation gives the query behind the rows, if there is one and no other step reads it.
 func (in *Input) Relation() *Relation {
 	if len(in.parts) != 1 || in.kept != nil || in.parts[0].source.node.readers != 1 {
+		return nil
+	}
+	// Only rows that pass through Ladle can be rejected.
+	if in.reader.Rejects() || in.parts[0].source.Rejects() {
 		return nil
 	}
 	return in.parts[0].source.rows.Relation
@@ -109,9 +107,8 @@ func (in *Input) TakeRelation() (count func(rows int64)) {
 }
 
 // add puts another source's rows after those already there.
-func (in *Input) add(source *Scope, edge edge) error {
+func (in *Input) add(source *Scope, fields []Field, edge edge) error {
 	part := inputPart{source: source, edge: edge}
-	fields := source.rows.Fields
 	if len(in.parts) == 0 {
 		in.fields, in.parts = slices.Clone(fields), []inputPart{part}
 		return nil

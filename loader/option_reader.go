@@ -12,6 +12,7 @@ type optionReader struct {
 	spec      *Spec
 	step      Place // where the step is written
 	dir       string
+	hasInput  bool
 	defaults  Defaults
 	variables *variables
 	faults    []error
@@ -24,14 +25,14 @@ type Defaults struct {
 }
 
 func (r *optionReader) read(settings []Setting) (*Options, error) {
-	options := &Options{values: map[string]any{}, places: map[string]Place{}, variables: r.variables, dir: r.dir}
+	options := &Options{values: map[string]any{}, places: map[string]Place{}, variables: r.variables, dir: r.dir, hasInput: r.hasInput}
 	written := map[string]any{}
 	r.gather(written, options.places, r.defaults.File, r.defaults.Settings)
 	r.gather(written, options.places, r.step.File, settings)
 
 	substitute, _ := written["substitute"].(string)
 	substituteSQL, _ := ParseSwitch(substitute)
-	for _, option := range r.spec.Options {
+	for _, option := range r.spec.AllOptions() {
 		value, err := r.resolve(option, written[option.Name], substituteSQL)
 		switch {
 		case err != nil:
@@ -48,7 +49,7 @@ func (r *optionReader) read(settings []Setting) (*Options, error) {
 			}
 		}
 	}
-	return options, errors.Join(r.faults...)
+	return options, errors.Join(append(r.faults, options.checkErrorOptions())...)
 }
 
 func (r *optionReader) gather(written map[string]any, places map[string]Place, file string, settings []Setting) {

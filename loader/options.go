@@ -39,7 +39,11 @@ type Options struct {
 	places    map[string]Place
 	variables *variables
 	dir       string
+	hasInput  bool
 }
+
+// HasInput reports whether the step says `from`, which tells a step with an OptionalInput that it has one.
+func (o *Options) HasInput() bool { return o.hasInput }
 
 // Has reports whether the user set the option, in the step or in the profile's defaults.
 func (o *Options) Has(name string) bool {

@@ -60,7 +60,7 @@ func Build(doc *Document, setup Setup) (*Pipeline, error) {
 		}
 		reader := optionReader{
 			spec: n.spec, step: n.place, dir: filepath.Dir(doc.File),
-			defaults: setup.Defaults[n.spec.Kind], variables: vars,
+			defaults: setup.Defaults[n.spec.Kind], variables: vars, hasInput: len(doc.Steps[i].From) > 0,
 		}
 		if n.options, err = reader.read(doc.Steps[i].Settings); err == nil {
 			_, err = n.spec.New(n.options)
@@ -78,7 +78,7 @@ func Build(doc *Document, setup Setup) (*Pipeline, error) {
 	if errors.Join(faults...) == nil {
 		linkFollowers(nodes)
 		nodes, err = sortNodes(nodes)
-		faults = append(faults, err, vars.strays(doc))
+		faults = append(faults, err, checkRejectsAreKept(nodes), vars.strays(doc))
 	}
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
@@ -157,7 +157,9 @@ func findLink(nodes []*node, written string) (link, error) {
 	source := nodes[i]
 	switch {
 	case source.ports == nil: // reported already
-	case len(source.ports) == 0:
+	case port == ErrorPort && !slices.Contains(source.ports, port):
+		return link{}, Invalidf("step %s has no port %s", name, Show(port)).Hintf("Give it the option on_error: reject.")
+	case len(source.ports) == 0, port == "" && (link{source, source.ports[0]}).isError():
 		return link{}, Invalidf("step %s passes no rows on", name).Hintf("Say `from:` with the name of a step that does.")
 	case port == "":
 		port = source.ports[0]

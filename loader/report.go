@@ -52,7 +52,7 @@ func (s *Scope) report() StepReport {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return StepReport{
-		Name: s.Name(), Kind: s.node.spec.Kind, Read: s.read.Load(), Written: s.written.Load(),
+		Name: s.Name(), Kind: s.node.spec.Kind, Read: s.read.Load(), Written: s.written.Load(), Rejected: s.Rejected(),
 		Seconds: s.elapsed.Seconds(), Notes: slices.Clone(s.notes), Result: s.result,
 		Done: math.Float64frombits(s.done.Load()), Activity: s.activity,
 	}

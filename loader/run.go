@@ -36,6 +36,9 @@ type run struct {
 	connections *connections
 	edges       map[*Scope][]edge // by receiver
 	shared      sync.Map
+
+	rejectFiles  []*rejectFile
+	keepsRejects bool
 }
 
 // Check describes every step against its files and tables, and changes nothing.
@@ -67,7 +70,7 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 	report := &Report{Pipeline: p.Name, Status: Done, DryRun: settings.DryRun, Committed: []string{}}
 	r := p.newRun(settings)
 	stopWatching := r.watch()
-	err := r.work(ctx)
+	err := r.saveRejects(r.work(ctx))
 	if ctx.Err() != nil {
 		report.Status, err = Cancelled, Errorf("the run was stopped and rolled back: %w", ctx.Err())
 	} else if err == nil && !settings.DryRun {
@@ -126,7 +129,17 @@ func (r *run) work(ctx context.Context) error {
 			}
 		}
 	}
-	return r.stream(ctx)
+	if err := r.stream(ctx); err != nil {
+		return err
+	}
+	for _, scope := range r.scopes {
+		if step, ok := scope.step.(Finisher); ok {
+			if err := scope.perform(ctx, step.Finish); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // describe reports the mistakes of every step whose sources have none.
@@ -147,8 +160,10 @@ func (r *run) describe(ctx context.Context) error {
 			if scope.step, err = n.spec.New(n.options); err != nil {
 				return err
 			}
-			scope.rows, err = scope.step.Describe(ctx, scope)
-			return err
+			if scope.rows, err = scope.step.Describe(ctx, scope); err != nil {
+				return err
+			}
+			return scope.describeRejects()
 		})
 		if err == nil {
 			described[n] = scope
@@ -172,7 +187,7 @@ func (r *run) wire(scope *Scope, described map[*node]*Scope, forked map[*node]bo
 		if len(scope.inputs) == 0 || n.spec.Inputs == ManyInputs {
 			scope.inputs = append(scope.inputs, &Input{reader: scope})
 		}
-		if err := scope.inputs[len(scope.inputs)-1].add(source, e); err != nil {
+		if err := scope.inputs[len(scope.inputs)-1].add(source, source.fieldsOf(from.port), e); err != nil {
 			return err
 		}
 	}
@@ -186,7 +201,7 @@ func (r *run) stream(ctx context.Context) error {
 			continue
 		}
 		group.Go(func() error {
-			err := scope.perform(ctx, scope.step.Stream)
+			err := scope.perform(ctx, scope.streamRows)
 			for _, e := range r.edges[scope] {
 				e.abandon()
 			}

@@ -76,7 +76,7 @@ const DefaultConnection = "local"
 
 // Option finds an option by name.
 func (s *Spec) Option(name string) (Option, bool) {
-	for _, option := range s.Options {
+	for _, option := range s.AllOptions() {
 		if option.Name == name {
 			return option, true
 		}
@@ -85,9 +85,9 @@ func (s *Spec) Option(name string) (Option, bool) {
 }
 
 func (s *Spec) optionNames() []string {
-	names := make([]string, len(s.Options))
-	for i, option := range s.Options {
-		names[i] = option.Name
+	var names []string
+	for _, option := range s.AllOptions() {
+		names = append(names, option.Name)
 	}
 	return names
 }
@@ -97,6 +97,9 @@ func (s *Spec) ports(options *Options) []string {
 	ports := append([]string{}, s.Ports...)
 	if s.PortsFor != nil {
 		ports = append(ports, s.PortsFor(options)...)
+	}
+	if options.rejects() {
+		ports = append(ports, ErrorPort)
 	}
 	return ports
 }

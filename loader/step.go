@@ -11,7 +11,7 @@ import (
 )
 
 // Step is one run of a step. The runner takes all steps through each phase before
-// the next: Describe, Prepare, the connections' Begin, Start, Stream, commit, Close.
+// the next: Describe, Prepare, the connections' Begin, Start, Stream, Finish, commit, Close.
 // Only Stream runs on a goroutine of its own; the rest go in order, sources first.
 type Step interface {
 	// Describe gives the rows that the step will send, and checks the step against
@@ -30,6 +30,11 @@ type Preparer interface {
 // Consumers start before their sources, so that they can take a relation.
 type Starter interface {
 	Start(ctx context.Context, scope *Scope) error
+}
+
+// Finisher is a step with work to do in the transaction, once all rows have moved.
+type Finisher interface {
+	Finish(ctx context.Context, scope *Scope) error
 }
 
 // Publisher is a step that writes aside, and puts its work in place once the run has
@@ -65,12 +70,14 @@ type Scope struct {
 	rows    Rows
 	inputs  []*Input
 	outputs map[string][]edge
+	rejects *rejects // nil without `on_error`
 
 	settled  chan struct{}
 	settling sync.Once
 
 	taken         bool // a consumer runs this step's relation
 	read, written atomic.Int64
+	rejected      atomic.Int64
 	done          atomic.Uint64 // the bits of the latest Batch.Done
 
 	mu       sync.Mutex

@@ -1,0 +1,175 @@
+package loader
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/csv"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// rejectFile gathers the rejected rows of one step or several. Unlike an output file, it is
+// also written by a run that rolls back: that is when it is most wanted.
+type rejectFile struct {
+	path   string
+	header []string
+	dry    bool
+
+	mu     sync.Mutex
+	rows   *TempFile // nil while there are none
+	writer *csv.Writer
+}
+
+// KeepEarlierRejects says that a source never gives a row twice, so that reject files are added to and not replaced.
+func (s *Scope) KeepEarlierRejects() { s.run.keepsRejects = true }
+
+func (r *run) rejectFileFor(s *Scope, fields []Field) (*rejectFile, error) {
+	options := s.Options()
+	path := options.beside(options.Text("reject_file"))
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return nil, options.Invalidf("reject_file", "there is no folder %s for the reject_file", filepath.Dir(path))
+	}
+	if file, err := os.Stat(path); err == nil && !file.Mode().IsRegular() {
+		return nil, options.Invalidf("reject_file", "the reject_file %s is not a plain file", path)
+	}
+	for _, other := range r.scopes {
+		if other.node.usesFile(path) {
+			return nil, options.Invalidf("reject_file", "the reject_file %s is also a file of step %s", path, other.Name()).Hintf("Choose another name or folder.")
+		}
+	}
+	for _, file := range r.rejectFiles {
+		if !isSameFile(file.path, path) {
+			continue
+		}
+		if !slices.Equal(file.header, FieldNames(fields)) {
+			return nil, options.Invalidf("reject_file", "another step rejects rows with other fields to %s", path).Hintf("Give each step a file of its own.")
+		}
+		return file, nil
+	}
+	file := &rejectFile{path: path, header: FieldNames(fields), dry: r.settings.DryRun}
+	r.rejectFiles = append(r.rejectFiles, file)
+	return file, nil
+}
+
+func (o *Options) beside(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(o.dir, path)
+}
+
+// usesFile reports whether one of the step's own options names a file, or is a pattern that would find it.
+func (n *node) usesFile(path string) bool {
+	return slices.ContainsFunc(n.spec.Options, func(option Option) bool {
+		names := n.options.List(option.Name)
+		if option.Type == PathOption && n.options.Has(option.Name) {
+			names = []string{n.options.Text(option.Name)}
+		} else if option.Type != PathsOption {
+			return false
+		}
+		return slices.ContainsFunc(names, func(name string) bool {
+			found, _ := filepath.Match(n.options.beside(name), path)
+			return found || isSameFile(n.options.beside(name), path)
+		})
+	})
+}
+
+func isSameFile(a, b string) bool {
+	one, oneErr := os.Stat(a)
+	other, otherErr := os.Stat(b)
+	return a == b || oneErr == nil && otherErr == nil && os.SameFile(one, other)
+}
+
+func (f *rejectFile) add(batch *Batch, fields []Field) (err error) {
+	if f == nil || f.dry {
+		return nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.rows == nil {
+		if f.rows, err = NewTempFile(); err != nil {
+			return err
+		}
+		f.writer = csv.NewWriter(f.rows)
+	}
+	record := make([]string, len(fields))
+	for row := range batch.Len() {
+		for i := range record {
+			value, present := batch.Columns[i].At(row)
+			if record[i] = ""; present {
+				record[i] = Display(string(value), fields[i].Type.Kind)
+			}
+		}
+		if err := f.writer.Write(record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// saveRejects runs before the commit, so that no row is left out of a table unless it is in its file.
+func (r *run) saveRejects(failure error) error {
+	faults := []error{failure}
+	for _, file := range r.rejectFiles {
+		// An earlier run's rows must not pass for this one's, but only a run that ended well knows that it has none.
+		_, missing := os.Stat(file.path)
+		if file.dry || file.rows == nil && (failure != nil || missing != nil || r.keepsRejects) {
+			continue
+		}
+		if err := file.save(r.keepsRejects); err != nil {
+			faults = append(faults, Errorf("the rejected rows cannot be written to %s: %w", file.path, err).Hintf("If a program has it open, close it."))
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (f *rejectFile) save(keepEarlier bool) error {
+	if f.rows != nil {
+		defer f.rows.Close()
+	}
+	aside, err := os.OpenFile(filepath.Join(filepath.Dir(f.path), ".ladle-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(aside.Name())
+	if earlier, missing := os.Stat(f.path); missing == nil {
+		err = aside.Chmod(earlier.Mode())
+	}
+	if err := errors.Join(err, f.writeTo(aside, keepEarlier), aside.Sync(), aside.Close()); err != nil {
+		return err
+	}
+	return os.Rename(aside.Name(), f.path)
+}
+
+func (f *rejectFile) writeTo(out io.Writer, keepEarlier bool) error {
+	var header bytes.Buffer
+	if err := csv.NewWriter(&header).WriteAll([][]string{f.header}); err != nil {
+		return err
+	}
+	parts := []io.Reader{&header}
+	if earlier, err := os.Open(f.path); err == nil {
+		defer earlier.Close()
+		start := make([]byte, header.Len())
+		if _, _ = earlier.ReadAt(start, 0); keepEarlier && bytes.Equal(start, header.Bytes()) {
+			parts = []io.Reader{earlier}
+		} else if keepEarlier {
+			parts = []io.Reader{earlier, &header}
+		}
+	} else if keepEarlier && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if f.rows != nil {
+		f.writer.Flush()
+		if _, err := f.rows.Seek(0, io.SeekStart); err != nil || f.writer.Error() != nil {
+			return errors.Join(err, f.writer.Error())
+		}
+		parts = append(parts, f.rows)
+	}
+	_, err := io.Copy(out, io.MultiReader(parts...))
+	return err
+}
