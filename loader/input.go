@@ -1,7 +1,6 @@
 package loader
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -26,6 +25,9 @@ type inputPart struct {
 // Fields describes the rows.
 func (in *Input) Fields() []Field { return in.fields }
 
+// Source names the step whose rows come first. It is known during Describe.
+func (in *Input) Source() string { return in.parts[0].source.Name() }
+
 // Find gives the position of each field that an option names, or an error for each that is missing.
 func (in *Input) Find(option string, names ...string) ([]int, error) {
 	known := FieldNames(in.fields)
@@ -47,6 +49,11 @@ func (in *Input) Batches(ctx context.Context) iter.Seq2[*Batch, error] {
 		for len(in.parts) > 0 {
 			part := in.parts[0]
 			batch, err := part.edge.receive(ctx)
+			if in.reader.unwanted() {
+				err = errEnough
+			} else if err == nil && batch == nil {
+				err = part.source.demand.failure
+			}
 			if err != nil {
 				yield(nil, err)
 				return
@@ -120,33 +127,12 @@ func (in *Input) add(source *Scope, fields []Field, edge edge) error {
 			return Invalidf("steps %s and %s give different fields", first, source.Name()).
 				Hintf("One gives %s; the other %s.", strings.Join(FieldNames(in.fields), ", "), strings.Join(FieldNames(fields), ", "))
 		}
-		other := fields[at]
-		if other.Type.Kind != field.Type.Kind || other.Spelling.Mask != field.Spelling.Mask {
-			return Invalidf("field %s has another type or mask in step %s than in step %s", field.Name, source.Name(), first)
+		var err error
+		if in.fields[i], err = UniteFields(field, fields[at], "step "+first, "step "+source.Name()); err != nil {
+			return err
 		}
-		in.fields[i] = MergeFields(field, other)
 		part.order = append(part.order, at)
 	}
 	in.parts = append(in.parts, part)
 	return nil
-}
-
-// MergeFields describes the values of two fields of one kind together.
-func MergeFields(a, b Field) Field {
-	if a.Type != b.Type {
-		roomy := Type{Kind: a.Type.Kind}
-		if roomy.Kind.IsTime() {
-			roomy.Scale = max(a.Type.Scale, b.Type.Scale)
-		}
-		a.Type = roomy
-	}
-	if a.Declared != b.Declared {
-		a.Declared = Type{}
-	}
-	a.Spelling.Plain = a.Spelling.Plain && b.Spelling.Plain
-	a.Spelling.CommaLikely = a.Spelling.CommaLikely || b.Spelling.CommaLikely
-	a.Spelling.CommaSeparated = a.Spelling.CommaSeparated && b.Spelling.CommaSeparated
-	a.Spelling.Label = cmp.Or(a.Spelling.Label, b.Spelling.Label)
-	a.Origins = slices.Concat(a.Origins, b.Origins)
-	return a
 }

@@ -14,6 +14,8 @@ type Setup struct {
 	Variables map[string]string   // from the profile file
 	Defaults  map[string]Defaults // by kind of step
 	LookupEnv func(string) (string, bool)
+	// ReadDocument, if set, reads the pipelines that steps call, in place of the function of that name.
+	ReadDocument func(path string) (*Document, error)
 }
 
 // Pipeline is a checked document, which can be run any number of times.
@@ -33,6 +35,10 @@ type node struct {
 	from    []link
 	readers int
 
+	stoppable bool    // see Scope.Stoppable
+	called    bool    // see Scope.Called
+	callee    *callee // of a step of CallKind
+
 	leaders  []link // see Spec.Follows
 	trailers []*node
 }
@@ -46,44 +52,117 @@ type link struct {
 // Build checks a document without touching a database or a data file, and reports
 // every mistake, joined by errors.Join.
 func Build(doc *Document, setup Setup) (*Pipeline, error) {
-	vars, err := newVariables(doc, setup)
-	faults := append(slices.Clone(doc.faults), err)
+	nodes, err := newBuilder(doc, setup).graph()
+	if err == nil {
+		err = checkRejectsAreKept(nodes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	linkFollowers(nodes)
+	return newPipeline(doc, setup, nodes)
+}
+
+// newPipeline holds the given steps and all that they wait for.
+func newPipeline(doc *Document, setup Setup, nodes []*node) (*Pipeline, error) {
+	nodes, err := sortNodes(nodes)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range nodes {
+		for _, source := range n.from {
+			source.node.readers++
+		}
+	}
+	markStoppable(nodes)
+	return &Pipeline{Name: doc.Name, registry: setup.Registry, nodes: nodes}, nil
+}
+
+// builder makes the steps of one document.
+type builder struct {
+	setup     Setup
+	doc       *Document
+	variables *variables
+
+	caller *builder // nil for the outermost document
+	prefix string   // of the names of a called pipeline's steps
+	whole  *whole
+}
+
+// whole is what the builders of a pipeline and of those that it calls share.
+type whole struct {
+	steps int
+	calls []*node
+}
+
+func newBuilder(doc *Document, setup Setup) *builder {
+	return &builder{setup: setup, doc: doc, whole: &whole{}}
+}
+
+// graph gives the steps in the order written, each linked to its sources.
+func (b *builder) graph() ([]*node, error) {
+	doc := b.doc
+	b.whole.steps += len(doc.Steps)
+	faults := append(slices.Clone(doc.faults), b.readVariables())
 	if len(doc.Steps) == 0 && len(doc.faults) == 0 {
 		faults = append(faults, Invalidf("the pipeline has no steps").At(Place{File: doc.File}))
 	}
-	nodes, err := nameNodes(doc, setup.Registry)
+	nodes, err := nameNodes(doc, b.setup.Registry)
 	faults = append(faults, err)
-	mistakes := make([]error, len(nodes))
+	mistakes, written := make([]error, len(nodes)), nodeNames(nodes)
 	for i, n := range nodes {
-		if n.spec == nil {
-			continue
+		if n.name = b.prefix + n.name; n.spec != nil {
+			mistakes[i] = b.configure(n, doc.Steps[i])
 		}
-		reader := optionReader{
-			spec: n.spec, step: n.place, dir: filepath.Dir(doc.File),
-			defaults: setup.Defaults[n.spec.Kind], variables: vars, hasInput: len(doc.Steps[i].From) > 0,
-		}
-		if n.options, err = reader.read(doc.Steps[i].Settings); err == nil {
-			_, err = n.spec.New(n.options)
-		}
-		if err == nil || n.spec.PortsFor == nil {
-			n.ports = n.spec.ports(n.options)
-		}
-		mistakes[i] = err
 	}
 	for i, n := range nodes {
 		if n.spec != nil {
-			faults = append(faults, blame(errors.Join(mistakes[i], connect(nodes, i, doc.Steps[i].From)), n.name, n.place))
+			faults = append(faults, blame(errors.Join(mistakes[i], connect(nodes, written, i, doc.Steps[i].From)), n.name, n.place))
 		}
-	}
-	if errors.Join(faults...) == nil {
-		linkFollowers(nodes)
-		nodes, err = sortNodes(nodes)
-		faults = append(faults, err, checkRejectsAreKept(nodes), vars.strays(doc))
 	}
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
 	}
-	return &Pipeline{Name: doc.Name, registry: setup.Registry, nodes: nodes}, nil
+	nodes, err = b.splice(nodes)
+	return nodes, errors.Join(err, b.variables.strays(doc))
+}
+
+func (b *builder) readVariables() (err error) {
+	var outer *variables
+	if b.caller != nil {
+		outer = b.caller.variables
+	}
+	b.variables, err = newVariables(b.doc, b.setup, outer)
+	return err
+}
+
+// configure reads a step's options, which give it its ports.
+func (b *builder) configure(n *node, step StepDocument) (err error) {
+	reader := optionReader{
+		spec: n.spec, step: n.place, dir: filepath.Dir(b.doc.File),
+		defaults: b.setup.Defaults[n.spec.Kind], variables: b.variables, hasInput: len(step.From) > 0,
+	}
+	n.options, err = reader.read(step.Settings)
+	switch {
+	case n.spec.Kind == CallKind && err == nil:
+		return b.call(n)
+	case n.spec.Kind == CallKind:
+		return err
+	case err == nil:
+		_, err = n.spec.New(n.options)
+	}
+	if err == nil || n.spec.PortsFor == nil {
+		n.ports = n.spec.ports(n.options)
+	}
+	return err
+}
+
+func nodeNames(nodes []*node) []string {
+	names := make([]string, len(nodes))
+	for i, n := range nodes {
+		names[i] = n.name
+	}
+	return names
 }
 
 func nameNodes(doc *Document, registry *Registry) ([]*node, error) {
@@ -116,7 +195,7 @@ func nameNodes(doc *Document, registry *Registry) ([]*node, error) {
 }
 
 // connect resolves what nodes[i] reads from.
-func connect(nodes []*node, i int, from []string) error {
+func connect(nodes []*node, names []string, i int, from []string) error {
 	n := nodes[i]
 	switch {
 	case n.spec.Inputs == NoInput && len(from) > 0:
@@ -126,26 +205,21 @@ func connect(nodes []*node, i int, from []string) error {
 	case len(from) == 0 && i == 0:
 		return Invalidf("%s has no step above it to read from", n.spec.Kind).Hintf("Put a source first, or say `from: NAME`.")
 	case len(from) == 0:
-		from = []string{nodes[i-1].name}
+		from = names[i-1 : i]
 	}
 	var faults []error
 	for _, written := range from {
-		source, err := findLink(nodes, written)
+		source, err := findLink(nodes, names, written)
 		if err != nil {
 			faults = append(faults, err)
 			continue
 		}
-		source.node.readers++
 		n.from = append(n.from, source)
 	}
 	return errors.Join(faults...)
 }
 
-func findLink(nodes []*node, written string) (link, error) {
-	names := make([]string, len(nodes))
-	for i, n := range nodes {
-		names[i] = n.name
-	}
+func findLink(nodes []*node, names []string, written string) (link, error) {
 	name, port := written, ""
 	if dot := strings.LastIndexByte(written, '.'); dot >= 0 && !slices.Contains(names, written) {
 		name, port = written[:dot], written[dot+1:]

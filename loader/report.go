@@ -16,6 +16,7 @@ type Report struct {
 	// InDoubt names the connection that was lost during its commit: all of its changes stand, or none.
 	InDoubt string   `json:"in_doubt,omitempty"`
 	Errors  []*Error `json:"errors,omitempty"`
+	Handover
 }
 
 // Status is how a run ended.

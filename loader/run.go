@@ -20,6 +20,7 @@ type RunSettings struct {
 	Clock    time.Time // if set, stands in for the databases' clocks
 	Stdin    io.Reader
 	Stdout   io.Writer // for steps that write to the path -
+	Rows     *RowSet   // for rows_input steps
 	Log      *slog.Logger
 	ShowSQL  func(statement string)
 	// Progress is called from one goroutine, about ten times a second, and never after Run returns.
@@ -36,6 +37,7 @@ type run struct {
 	connections *connections
 	edges       map[*Scope][]edge // by receiver
 	shared      sync.Map
+	handover    handover
 
 	rejectFiles  []*rejectFile
 	keepsRejects bool
@@ -81,6 +83,8 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 	stopWatching()
 	if err != nil && report.Status == Done {
 		report.Status = Failed
+	} else if err == nil {
+		report.Handover = r.handover.Handover
 	}
 	report.Steps, report.Errors, report.Seconds = r.reports(), Errors(err), time.Since(started).Seconds()
 	return report, err
@@ -184,6 +188,7 @@ func (r *run) wire(scope *Scope, described map[*node]*Scope, forked map[*node]bo
 		source := described[from.node]
 		source.outputs[from.port] = append(source.outputs[from.port], e)
 		r.edges[scope] = append(r.edges[scope], e)
+		scope.demand.sources = append(scope.demand.sources, source)
 		if len(scope.inputs) == 0 || n.spec.Inputs == ManyInputs {
 			scope.inputs = append(scope.inputs, &Input{reader: scope})
 		}
@@ -201,7 +206,7 @@ func (r *run) stream(ctx context.Context) error {
 			continue
 		}
 		group.Go(func() error {
-			err := scope.perform(ctx, scope.streamRows)
+			err := scope.leave(scope.perform(ctx, scope.streamRows))
 			for _, e := range r.edges[scope] {
 				e.abandon()
 			}

@@ -12,6 +12,12 @@ type Spec struct {
 	Ports    []string // the outputs, the default one first; none for a step that only writes
 	Options  []Option
 
+	// Streams says that the step only passes rows on as they come, so it ends, and lets its
+	// sources end, once its readers have enough. Any step without an input does so too.
+	Streams bool
+	// StopsEarly says that the step may have enough before its input ends.
+	StopsEarly bool
+
 	// PortsFor, if set, gives the ports that the options add after Ports.
 	PortsFor func(*Options) []string
 	// New makes the step for one run. It does no I/O, and reports every mistake

@@ -71,6 +71,7 @@ type Scope struct {
 	inputs  []*Input
 	outputs map[string][]edge
 	rejects *rejects // nil without `on_error`
+	demand  demand
 
 	settled  chan struct{}
 	settling sync.Once
@@ -132,6 +133,9 @@ func (s *Scope) Send(ctx context.Context, batch *Batch) error {
 
 // SendTo passes a batch to the readers of a port.
 func (s *Scope) SendTo(ctx context.Context, port string, batch *Batch) error {
+	if s.unwanted() {
+		return errEnough
+	}
 	if batch.Len() == 0 {
 		return ctx.Err()
 	}

@@ -24,10 +24,11 @@ type variables struct {
 	values    map[string]any
 	unused    map[string]string // given for a run, neither declared nor referred to
 	lookupEnv func(string) (string, bool)
+	caller    *variables // of the pipeline that calls this one, or nil
 }
 
-func newVariables(doc *Document, setup Setup) (*variables, error) {
-	v := &variables{literal: doc.Literal, values: map[string]any{}, unused: map[string]string{}, lookupEnv: setup.LookupEnv}
+func newVariables(doc *Document, setup Setup, caller *variables) (*variables, error) {
+	v := &variables{literal: doc.Literal, values: map[string]any{}, unused: map[string]string{}, lookupEnv: setup.LookupEnv, caller: caller}
 	for name, value := range setup.Variables {
 		v.values[strings.ToLower(name)] = value
 	}
@@ -85,7 +86,19 @@ func (v *variables) lookup(name string) (any, bool) {
 	key := strings.ToLower(name)
 	delete(v.unused, key)
 	value, found := v.values[key]
+	if !found && v.caller != nil {
+		return v.caller.lookup(name)
+	}
 	return value, found
+}
+
+// text is lookup for ${name}, in which NULL is empty.
+func (v *variables) text(name string) (string, bool) {
+	value, found := v.lookup(name)
+	if value == nil {
+		return "", found
+	}
+	return fmt.Sprint(value), true
 }
 
 func (v *variables) bound(name string) (any, error) {
@@ -100,14 +113,8 @@ func (v *variables) expand(text string) (string, *Error) {
 		return text, nil
 	}
 	expanded, missing := Expand(text, func(name string) (string, bool) {
-		if value, found := v.lookup(name); found {
-			if value == nil {
-				return "", true
-			}
-			return fmt.Sprint(value), true
-		}
-		if v.lookupEnv == nil {
-			return "", false
+		if text, found := v.text(name); found || v.lookupEnv == nil {
+			return text, found
 		}
 		return v.lookupEnv(name)
 	})

@@ -1,0 +1,40 @@
+package loader
+
+import "sync"
+
+// Handover is what a run that ended well, dry or not, leaves for the job that called it.
+type Handover struct {
+	// Variables are from set_variables steps. NULL is the empty text.
+	Variables map[string]string `json:"variables,omitempty"`
+	// Rows are from the rows_output step; nil without one.
+	Rows *RowSet `json:"-"`
+}
+
+// handover collects a run's Handover from its steps.
+type handover struct {
+	mu sync.Mutex
+	Handover
+}
+
+// HandedRows are the rows that the calling job gave the run, or nil.
+func (s *Scope) HandedRows() *RowSet { return s.run.settings.Rows }
+
+// HandBack, called during Describe, names the set that the step will fill for the calling job.
+func (s *Scope) HandBack(rows *RowSet) error {
+	if s.run.handover.Rows != nil {
+		return Invalidf("a pipeline hands only one set of rows to a job").Hintf("Keep one %s step, and give it several sources with `from`.", s.Kind())
+	}
+	s.run.handover.Rows = rows
+	return nil
+}
+
+// SetVariable sets a variable for the later tasks of the calling job. The run itself does not see it.
+func (s *Scope) SetVariable(name, value string) {
+	h := &s.run.handover
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.Variables == nil {
+		h.Variables = map[string]string{}
+	}
+	h.Variables[name] = value
+}
