@@ -1,0 +1,95 @@
+package steps
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// cutter finds the pieces of a text, which share its bytes. It never changes.
+type cutter struct {
+	separator []byte
+	pattern   *regexp.Regexp // if set, in place of separator
+	trim      bool
+}
+
+// cut appends the pieces of a value, of which the last holds all that is left. Most is -1 for no limit.
+// NULL is one piece, and an empty piece is NULL.
+func (c *cutter) cut(pieces []loader.Span, column *loader.Vector, row, most int) []loader.Span {
+	value, present := column.At(row)
+	if !present {
+		return append(pieces, loader.NullSpan)
+	}
+	start, from, full := column.Spans[row].Start, 0, len(pieces)+most-1
+	if c.pattern != nil {
+		for _, match := range c.pattern.FindAllIndex(value, max(most-1, -1)) {
+			pieces, from = append(pieces, c.piece(value, start, from, match[0])), match[1]
+		}
+	}
+	for c.pattern == nil && len(pieces) != full {
+		length := bytes.Index(value[from:], c.separator)
+		if length < 0 {
+			break
+		}
+		pieces, from = append(pieces, c.piece(value, start, from, from+length)), from+length+len(c.separator)
+	}
+	return append(pieces, c.piece(value, start, from, len(value)))
+}
+
+// piece locates value[from:to], where value is at start.
+func (c *cutter) piece(value []byte, start uint32, from, to int) loader.Span {
+	for c.trim && from < to && value[from] <= ' ' {
+		from++
+	}
+	for c.trim && from < to && value[to-1] <= ' ' {
+		to--
+	}
+	if from == to {
+		return loader.NullSpan
+	}
+	return loader.Span{Start: start + uint32(from), End: start + uint32(to)}
+}
+
+// intoColumns gives the first piece of each value, the second, and so on.
+func (c *cutter) intoColumns(column *loader.Vector, count int) []loader.Vector {
+	columns := make([]loader.Vector, count)
+	for i := range columns {
+		columns[i] = loader.Vector{Data: column.Data, Spans: make([]loader.Span, column.Len())}
+	}
+	var pieces []loader.Span
+	for row := range column.Spans {
+		pieces = c.cut(pieces[:0], column, row, count)
+		for i := range columns {
+			columns[i].Spans[row] = loader.NullSpan
+			if i < len(pieces) {
+				columns[i].Spans[row] = pieces[i]
+			}
+		}
+	}
+	return columns
+}
+
+// cutOrigin is a source's column, read again and cut, so that the pieces can be judged by all of them.
+type cutOrigin struct {
+	loader.Origin
+	cutter *cutter
+	count  int // of columns; zero for one column with a row for each piece
+}
+
+func (o *cutOrigin) Reread(ctx context.Context, visit func(*loader.Batch) error) error {
+	return o.Source.Reread(ctx, func(batch *loader.Batch) error {
+		column := &batch.Columns[o.Column]
+		if o.count > 0 {
+			return visit(batch.With(o.cutter.intoColumns(column, o.count)))
+		}
+		pieces, lines := loader.Vector{Data: column.Data}, []int64{}
+		for row, line := range batch.Lines {
+			for pieces.Spans = o.cutter.cut(pieces.Spans, column, row, -1); len(lines) < pieces.Len(); {
+				lines = append(lines, line)
+			}
+		}
+		return visit(&loader.Batch{Columns: []loader.Vector{pieces}, File: batch.File, Lines: lines})
+	})
+}

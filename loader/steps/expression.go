@@ -1,0 +1,87 @@
+package steps
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
+)
+
+func timezoneOption() loader.Option {
+	return loader.Option{
+		Name: "timezone", Type: loader.TextOption, Default: "UTC",
+		Help: "The zone, such as Europe/Oslo or Local, of current_date and of times that gain or lose an offset.",
+	}
+}
+
+func readZone(options *loader.Options) (*time.Location, error) {
+	zone, err := time.LoadLocation(options.Text("timezone"))
+	if err != nil {
+		return nil, options.Invalidf("timezone", "%w", err).Hintf("Name a zone such as Europe/Oslo or UTC.")
+	}
+	return zone, nil
+}
+
+// formula is an expression that an option holds, or one entry of it.
+type formula struct {
+	*expr.Expression
+	options       *loader.Options
+	option, entry string
+}
+
+func parseFormula(options *loader.Options, option, entry, text string) (formula, error) {
+	f := formula{options: options, option: option, entry: entry}
+	var err error
+	if f.Expression, err = expr.Parse(text); err != nil {
+		return f, f.explain(err)
+	}
+	var faults []error
+	for _, name := range f.Params() {
+		_, err := options.Param(name)
+		faults = append(faults, err)
+	}
+	return f, f.explain(errors.Join(faults...))
+}
+
+// parseFormulas reads a mapping of names to expressions.
+func parseFormulas(options *loader.Options, option string) ([]formula, error) {
+	pairs := options.Pairs(option)
+	formulas, faults := make([]formula, len(pairs)), make([]error, len(pairs))
+	for i, pair := range pairs {
+		formulas[i], faults[i] = parseFormula(options, option, pair.Key, pair.Value)
+	}
+	return formulas, errors.Join(append(faults, checkNames(options, option, keys(pairs)))...)
+}
+
+func (f formula) explain(err error) error {
+	err = atOption(f.options, f.option, f.entry, err)
+	if err != nil && f.Expression != nil && slices.Equal(f.Fields(), []string{f.String()}) {
+		fault := loader.Errors(err)[0]
+		fault.Hint = strings.TrimSpace(fault.Hint + ` YAML takes off one pair of quotes, so write "'` + f.String() + `'".`)
+	}
+	return err
+}
+
+// runStart is the one reading of the clock that all expressions of a run share.
+type runStart struct{ at time.Time }
+
+// env is what names stand for in the step's expressions. It is called during Describe.
+func env(scope *loader.Scope, fields []loader.Field, zone *time.Location) expr.Env {
+	start := loader.Shared[runStart](scope)
+	if start.at.IsZero() {
+		start.at = scope.Clock()
+	}
+	if start.at.IsZero() {
+		start.at = time.Now()
+	}
+	return expr.Env{Fields: fields, Param: scope.Options().Param, Zone: zone, Now: start.at}
+}
+
+// condition binds the formula as a test of the step's input.
+func (f formula) condition(scope *loader.Scope, zone *time.Location) (*expr.Condition, error) {
+	condition, err := f.Condition(env(scope, scope.Input().Fields(), zone))
+	return condition, f.explain(err)
+}

@@ -1,0 +1,75 @@
+package steps
+
+import (
+	"context"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// A step that keeps a few rows of a batch keeps all the bytes that they share, unseen by the
+// budgets of sorts and spools. So rows are copied where they are fewer than one in fewRows.
+const fewRows = 8
+
+// pick gives some rows of a batch, in order and each once.
+func pick(batch *loader.Batch, rows []int) *loader.Batch {
+	switch {
+	case len(rows) == batch.Len():
+		return batch
+	case len(rows)*fewRows < batch.Len():
+		return batch.Pick(rows)
+	}
+	return share(batch, rows)
+}
+
+// share gives any rows of a batch without copying their bytes.
+func share(batch *loader.Batch, rows []int) *loader.Batch {
+	shared := batch.With(make([]loader.Vector, len(batch.Columns)))
+	for i, column := range batch.Columns {
+		shared.Columns[i] = loader.Vector{Data: column.Data, Spans: gather(column.Spans, rows)}
+	}
+	shared.Lines = gather(batch.Lines, rows)
+	return shared
+}
+
+func gather[T any](all []T, positions []int) []T {
+	some := make([]T, len(positions))
+	for i, at := range positions {
+		some[i] = all[at]
+	}
+	return some
+}
+
+// where appends to rows those whose verdict is the wanted one.
+func where(rows []int, verdicts []bool, wanted bool) []int {
+	// Writing before counting leaves no branch for mixed verdicts to mislead.
+	n := len(rows)
+	rows = append(rows, make([]int, len(verdicts))...)
+	for row, verdict := range verdicts {
+		rows[n] = row
+		if verdict == wanted {
+			n++
+		}
+	}
+	return rows[:n]
+}
+
+// sendPicked sends some rows to a port, and builds nothing for one that nobody reads.
+func sendPicked(ctx context.Context, scope *loader.Scope, port string, batch *loader.Batch, rows []int) error {
+	if !scope.HasReadersOf(port) {
+		return nil
+	}
+	return scope.SendTo(ctx, port, pick(batch, rows))
+}
+
+// repeated is a column with one value in every row; nil is NULL.
+func repeated(value []byte, rows int) loader.Vector {
+	column := loader.Vector{Data: value, Spans: make([]loader.Span, rows)}
+	span := loader.Span{End: uint32(len(value))}
+	if value == nil {
+		span = loader.NullSpan
+	}
+	for row := range column.Spans {
+		column.Spans[row] = span
+	}
+	return column
+}

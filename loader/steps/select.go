@@ -1,0 +1,99 @@
+package steps
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+const otherFields = "*"
+
+func selectSpec() *loader.Spec {
+	return &loader.Spec{
+		Kind: "select", Category: "Rows", Summary: "Keeps, drops, orders, renames and retypes fields.",
+		Help: "`keep`, `drop` and `rename` name the fields as they come in; `types` and `masks` take the new name or the old. " +
+			"A value that does not fit its new type is refused, not cut.",
+		Example: "- select:\n    keep: [customer_id, name, signup_date]\n    rename: {name: customer}\n" +
+			"    types: {signup_date: date}\n    masks: {signup_date: dd/MM/yyyy}",
+		Inputs: loader.OneInput, Ports: mainPort(), Streams: true,
+		Options: typingOptions(loader.FieldOption,
+			loader.Option{Name: "keep", Type: loader.ListOption, Of: loader.FieldOption, Help: `The fields to pass on, in this order; "*" stands for all the others. Unless given, all.`},
+			loader.Option{Name: "drop", Type: loader.ListOption, Of: loader.FieldOption, Help: "The fields to leave out."},
+			loader.Option{Name: "rename", Type: loader.MappingOption, Keys: loader.FieldOption, Help: "Old name to new name."},
+		),
+		New: func(options *loader.Options) (loader.Step, error) {
+			typing, err := readTyping(options)
+			return &selector{typing: typing}, errors.Join(err, checkNames(options, "keep", options.List("keep")))
+		},
+	}
+}
+
+type selector struct {
+	*typing
+	sources     []int // for each field, its place in the input
+	conversions conversions
+}
+
+func (s *selector) Describe(_ context.Context, scope *loader.Scope) (_ loader.Rows, err error) {
+	in := scope.Input()
+	if s.sources, err = s.choose(in); err != nil {
+		return loader.Rows{}, err
+	}
+	fields := gather(in.Fields(), s.sources)
+	oldNames := loader.FieldNames(fields)
+	if err := s.rename(in, fields); err != nil {
+		return loader.Rows{}, err
+	}
+	s.conversions, err = s.retype(fields, oldNames...)
+	return loader.Rows{Fields: fields}, err
+}
+
+func (s *selector) choose(in *loader.Input) ([]int, error) {
+	keep := s.options.List("keep")
+	others := slices.Index(keep, otherFields)
+	kept, err := in.Find("keep", slices.DeleteFunc(slices.Clone(keep), func(name string) bool { return name == otherFields })...)
+	dropped, dropErr := in.Find("drop", s.options.List("drop")...)
+	if err := errors.Join(err, dropErr); err != nil {
+		return nil, err
+	}
+	if others >= 0 || len(keep) == 0 {
+		kept = slices.Insert(kept, max(others, 0), except(len(in.Fields()), kept)...)
+	}
+	if kept = slices.DeleteFunc(kept, func(at int) bool { return slices.Contains(dropped, at) }); len(kept) == 0 && len(dropped) > 0 {
+		return nil, s.options.Invalidf("drop", "drop leaves no field")
+	}
+	return kept, checkNames(s.options, "keep", loader.FieldNames(gather(in.Fields(), kept)))
+}
+
+// except lists the positions below width that are not taken.
+func except(width int, taken []int) []int {
+	free := slices.Repeat([]bool{true}, width)
+	for _, at := range taken {
+		free[at] = false
+	}
+	return where(nil, free, true)
+}
+
+func (s *selector) rename(in *loader.Input, fields []loader.Field) error {
+	pairs := s.options.Pairs("rename")
+	renamed, err := in.Find("rename", keys(pairs)...)
+	if err != nil {
+		return err
+	}
+	for i, source := range renamed {
+		at := slices.Index(s.sources, source)
+		if at < 0 {
+			return s.options.Invalidf("rename", "rename names %s, which the step leaves out", pairs[i].Key).Hintf("List it under keep by its old name.")
+		}
+		fields[at].Name = pairs[i].Value
+	}
+	return checkNames(s.options, "rename", loader.FieldNames(fields))
+}
+
+func (s *selector) Stream(ctx context.Context, scope *loader.Scope) error {
+	return transform(ctx, scope, func(batch *loader.Batch) (*loader.Batch, error) {
+		return s.conversions.apply(ctx, batch.With(gather(batch.Columns, s.sources)))
+	})
+}

@@ -1,0 +1,104 @@
+// Package steps holds the steps that work on rows as they come, without files or databases.
+package steps
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// Specs describes the steps of this package.
+func Specs() []*loader.Spec {
+	return []*loader.Spec{
+		inlineInputSpec(), generateSpec(),
+		selectSpec(), computeSpec(), filterSpec(), limitSpec(), sequenceSpec(), splitSpec(), unpivotSpec(),
+		appendSpec(),
+		switchSpec(), distributeSpec(), pipelineSpec(), rowsInputSpec(), rowsOutputSpec(), setVariablesSpec(),
+		logSpec(), abortSpec(), dummySpec(),
+	}
+}
+
+func mainPort() []string { return []string{loader.MainPort} }
+
+// sameRows describes the rows of a step that changes no field. One that drops rows keeps the
+// fields' origins too: the whole column shows best how it is spelt, and its type holds any part.
+func sameRows(scope *loader.Scope) loader.Rows { return loader.Rows{Fields: scope.Input().Fields()} }
+
+// transform sends what change makes of each batch of the input.
+func transform(ctx context.Context, scope *loader.Scope, change func(*loader.Batch) (*loader.Batch, error)) error {
+	return scope.Each(ctx, func(batch *loader.Batch) error {
+		changed, err := change(batch)
+		if err != nil {
+			return err
+		}
+		return scope.Send(ctx, changed)
+	})
+}
+
+// sameName is stricter than the search for a field, so that "price %" is added beside price.
+func sameName(a, b string) bool {
+	return strings.EqualFold(strings.ReplaceAll(a, " ", "_"), strings.ReplaceAll(b, " ", "_"))
+}
+
+// place puts a field where one of its name is, or else at the end, and gives its position.
+func place(fields *[]loader.Field, field loader.Field) int {
+	at := slices.IndexFunc(*fields, func(f loader.Field) bool { return f.Name == field.Name })
+	if at < 0 {
+		at = slices.IndexFunc(*fields, func(f loader.Field) bool { return sameName(f.Name, field.Name) })
+	}
+	if at < 0 {
+		at, *fields = len(*fields), append(*fields, field)
+	}
+	(*fields)[at] = field
+	return at
+}
+
+// widened copies a batch's columns, with room for those that a step adds.
+func widened(batch *loader.Batch, width int) *loader.Batch {
+	columns := make([]loader.Vector, width)
+	copy(columns, batch.Columns)
+	return batch.With(columns)
+}
+
+// checkNames refuses names that could not be told apart, and too many.
+func checkNames(options *loader.Options, option string, names []string) error {
+	if len(names) > loader.MaxFields {
+		return options.Invalidf(option, "a row may have at most %d fields", loader.MaxFields)
+	}
+	var faults []error
+	seen := map[string]bool{}
+	for _, name := range names {
+		if key := strings.ToLower(name); strings.TrimSpace(name) == "" {
+			faults = append(faults, options.Invalidf(option, "%s has an empty name", option))
+		} else if seen[key] {
+			faults = append(faults, options.Invalidf(option, "%s gives the name %s twice", option, loader.Show(name)))
+		} else {
+			seen[key] = true
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func keys(pairs loader.Pairs) []string {
+	keys := make([]string, len(pairs))
+	for i, pair := range pairs {
+		keys[i] = pair.Key
+	}
+	return keys
+}
+
+// atOption points each fault of err at an option, or at one entry of it.
+func atOption(options *loader.Options, option, entry string, err error) error {
+	what := option
+	if entry != "" {
+		what += "." + entry
+	}
+	var faults []error
+	for _, fault := range loader.Errors(err) {
+		faults = append(faults, options.Invalidf(option, "%s: %s", what, fault.Message).Hintf("%s", fault.Hint))
+	}
+	return errors.Join(faults...)
+}
