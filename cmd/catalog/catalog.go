@@ -14,6 +14,7 @@ import (
 	"github.com/ladle-etl/ladle/dimension"
 	"github.com/ladle-etl/ladle/dimension/calendar"
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/steps"
 )
 
 // Dialects lists the databases.
@@ -29,7 +30,7 @@ func Dialects() connectors.Dialects {
 // Registry gives a new registry of all steps and databases, which the caller may add to.
 func Registry() *loader.Registry {
 	return &loader.Registry{
-		Steps: []*loader.Spec{
+		Steps: append(steps.Specs(),
 			text.InputSpec(),
 			table.InputSpec(),
 			table.OutputSpec(),
@@ -37,7 +38,7 @@ func Registry() *loader.Registry {
 			dimension.LookupSpec(),
 			dimension.JunkSpec(),
 			calendar.Spec(),
-		},
+		),
 		Connect: Dialects().Connect,
 	}
 }
