@@ -36,6 +36,8 @@ type Pass struct {
 	Reject func(record []byte, fault *loader.Error) error
 	// Notef adds a line to the run's summary. It does nothing when a file is read again.
 	Notef func(format string, args ...any)
+	// Wanted, unless zero, is how many rows will be taken. A fault in later ones need not be reported.
+	Wanted int
 }
 
 // QuietPass gives a pass that drops notes and malformed records, for a format's own look through a file.

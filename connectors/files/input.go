@@ -197,13 +197,14 @@ func (in *input) read(ctx context.Context, whole Pass) error {
 	}
 	for _, m := range members {
 		size, pass := float64(m.source.Size), whole
+		pass.Wanted = left
 		pass.Send = func(batch *loader.Batch) error {
 			m.arrange(batch)
 			batch.File, batch.Done = cmp.Or(batch.File, m.source.Name), (before+batch.Done*size)/max(total, 1)
 			if limited && batch.Len() >= left {
 				return cmp.Or(whole.Send(batch.Slice(0, left)), errLimitReached)
 			}
-			left -= batch.Len()
+			left = max(left-batch.Len(), 0)
 			return whole.Send(batch)
 		}
 		if err := m.table.Read(ctx, &pass); errors.Is(err, errLimitReached) {

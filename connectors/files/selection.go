@@ -24,14 +24,14 @@ type Selection struct {
 	Pattern  *regexp.Regexp // if set, what a name must match; a folder then stands for its files
 	Exclude  *regexp.Regexp
 	Optional bool // a path that finds nothing is no error
-	Folders  bool // patterns also find folders
+	// Listing says that folders are found too, that a folder stands for what it holds, and that it may hold nothing.
+	Listing bool
 }
 
-func selectionOptions() []loader.Option {
+func nameOptions() []loader.Option {
 	return []loader.Option{
 		{Name: "pattern", Type: loader.TextOption, Help: "A regular expression that the whole name of a file must match. A folder in path then stands for its files."},
 		{Name: "exclude", Type: loader.TextOption, Help: "A regular expression for the whole names of files to leave out."},
-		{Name: "optional", Type: loader.BooleanOption, Default: "false", Help: "Whether a path that finds no file, or an empty file, gives no rows instead of an error."},
 	}
 }
 
@@ -85,13 +85,16 @@ func (s Selection) expand(written string) (names []string, err error) {
 	switch {
 	case written == StandardPath:
 		return []string{written}, nil
-	case err == nil && info.IsDir() && s.Pattern != nil:
+	case err == nil && info.IsDir() && (s.Pattern != nil || s.Listing):
 		names, err = s.glob(written, "*")
 	case err == nil:
 		names = []string{written}
 	case strings.ContainsAny(written, "*?[{"):
 		base, pattern := doublestar.SplitPattern(filepath.ToSlash(written))
-		names, err = s.glob(filepath.FromSlash(base), pattern)
+		if base = filepath.FromSlash(base); s.Listing && !s.Optional && isMissing(Resolve(s.Dir, base)) {
+			return nil, loader.Errorf("there is no folder %s", Resolve(s.Dir, base))
+		}
+		names, err = s.glob(base, pattern)
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, unreadable(written, err)
 	case s.Optional:
@@ -104,7 +107,7 @@ func (s Selection) expand(written string) (names []string, err error) {
 	} else if err != nil {
 		return nil, loader.Errorf("the files of %s cannot be listed: %w", written, err)
 	}
-	if names = slices.DeleteFunc(names, s.leavesOut); len(names) == 0 && !s.Optional {
+	if names = slices.DeleteFunc(names, s.leavesOut); len(names) == 0 && !s.Optional && !s.Listing {
 		return nil, loader.Errorf("no file matches %s", Resolve(s.Dir, written)).
 			Hintf("Check the pattern, and that the files have arrived. If there need be none, set the option optional.")
 	}
@@ -128,7 +131,7 @@ func (s Selection) glob(base, pattern string) ([]string, error) {
 		name := filepath.Join(base, filepath.FromSlash(match))
 		info, err := os.Stat(Resolve(s.Dir, name))
 		const openInOffice = "~$" // marks the file that stands beside an open workbook
-		if match != "." && (s.Folders || err != nil || !info.IsDir()) && !strings.HasPrefix(filepath.Base(name), openInOffice) {
+		if match != "." && (s.Listing || err != nil || !info.IsDir()) && !strings.HasPrefix(filepath.Base(name), openInOffice) {
 			names = append(names, name)
 		}
 	}

@@ -40,14 +40,11 @@ func ReadTyping(options *loader.Options) (*Typing, error) {
 	var faults []error
 	for _, pair := range options.Pairs("types") {
 		typ, err := convert.ParseType(pair.Value)
-		for _, fault := range loader.Errors(err) {
-			faults = append(faults, options.Invalidf("types", "field %s: %s", pair.Key, fault.Message).Hintf("%s", fault.Hint))
-		}
-		t.types = append(t.types, typ)
+		t.types, faults = append(t.types, typ), append(faults, inOption(options, "types", "field "+pair.Key, err))
 	}
 	var err error
 	t.zone, err = readZone(options)
-	return t, errors.Join(append(faults, err, checkMasks(options))...)
+	return t, errors.Join(append(faults, err, checkMasks(options, "masks", mask.Check), checkLocale(options))...)
 }
 
 func readZone(options *loader.Options) (*time.Location, error) {
@@ -58,11 +55,27 @@ func readZone(options *loader.Options) (*time.Location, error) {
 	return zone, nil
 }
 
-func checkMasks(options *loader.Options) error {
+// inOption points the faults of err at a part of an option.
+func inOption(options *loader.Options, option, part string, err error) error {
 	var faults []error
-	for _, pair := range options.Pairs("masks") {
-		if err := mask.Check(pair.Value); err != nil {
-			faults = append(faults, options.Invalidf("masks", "the mask %s of field %s is wrong: %w", loader.Show(pair.Value), pair.Key, err).
+	for _, fault := range loader.Errors(err) {
+		faults = append(faults, options.Invalidf(option, "%s: %s", part, fault.Message).Hintf("%s", fault.Hint))
+	}
+	return errors.Join(faults...)
+}
+
+func checkLocale(options *loader.Options) error {
+	if _, err := mask.FindLocale(options.Text("locale")); err != nil {
+		return options.Invalidf("locale", "%w", err)
+	}
+	return nil
+}
+
+func checkMasks(options *loader.Options, option string, check func(string) error) error {
+	var faults []error
+	for _, pair := range options.Pairs(option) {
+		if err := check(pair.Value); err != nil {
+			faults = append(faults, options.Invalidf(option, "the mask %s of %s is wrong: %w", loader.Show(pair.Value), pair.Key, err).
 				Hintf(`A mask looks like dd/MM/yyyy HH:mm or "#,##0.00".`))
 		}
 	}
@@ -77,20 +90,20 @@ func (t *Typing) Describe(fields []loader.Field, owner string) ([]loader.Field, 
 			t.fields[i].Spelling.Locale = t.options.Text("locale")
 		}
 	}
-	err := errors.Join(t.eachNamed("masks", owner, t.setMask), t.eachNamed("types", owner, t.setType))
+	err := errors.Join(EachNamed(t.options, "masks", fields, owner, t.setMask), EachNamed(t.options, "types", fields, owner, t.setType))
 	return t.fields, err
 }
 
-// eachNamed calls apply with each entry of a mapping and the field that its key names.
-func (t *Typing) eachNamed(option, owner string, apply func(entry, field int) error) error {
+// EachNamed calls apply with each entry of a mapping and the field that its key names.
+func EachNamed(options *loader.Options, option string, fields []loader.Field, owner string, apply func(entry, field int) error) error {
 	var faults []error
-	names := loader.FieldNames(t.fields)
+	names := loader.FieldNames(fields)
 	index := loader.NewNameIndex(names)
-	for entry, pair := range t.options.Pairs(option) {
+	for entry, pair := range options.Pairs(option) {
 		if field := index.Find(pair.Key); field >= 0 {
 			faults = append(faults, apply(entry, field))
 		} else {
-			faults = append(faults, t.options.Invalidf(option, "%s names %s, but %s has no such field", option, loader.Show(pair.Key), owner).
+			faults = append(faults, options.Invalidf(option, "%s names %s, but %s has no such field", option, loader.Show(pair.Key), owner).
 				Hintf("%s", loader.Suggest(pair.Key, names)))
 		}
 	}

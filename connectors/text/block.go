@@ -70,7 +70,7 @@ func (b *block) index(syntax syntax) {
 	b.marks = slices.Grow(b.marks[:0], words)[:words]
 	var tail [64]byte
 	copy(tail[:], b.data[b.limit&^63:b.limit])
-	separator, quote := uint64(syntax.separator)*everyByte, uint64(syntax.quote)*everyByte
+	separator, quote := uint64(firstByte(syntax.separator))*everyByte, uint64(firstByte(syntax.quote))*everyByte
 	seen := mark(b.marks[:words-1], b.data, separator, quote) | mark(b.marks[words-1:], tail[:], separator, quote)
 	b.ascii = seen&highBits == 0
 }

@@ -98,7 +98,7 @@ func TestDoubtIsRefused(t *testing.T) {
 		{"too few", "a,b\n\"x\ny\",2\n3\n", "", "line 4", "set the option footer to 1"},
 		{"shifted into an empty field", "id,name,town\n1,Ann,Oslo\n2,Doe, Jo,\n", "", "line 3", "has 4 fields"},
 		{"short before a trailing separator", "id,name,town,\n1,Ann,Oslo,\n2,Oslo,\n", "", "line 3", "has 2 fields where 3"},
-		{"a lone trailing separator", "a,b,c\n1,a,b\n2,c,d,\n", "", `"2,c,d,"`, "ends in a ','"},
+		{"a lone trailing separator", "a,b,c\n1,a,b\n2,c,d,\n", "", `"2,c,d,"`, `ends in a ","`},
 		{"a trailer", "id,name\n1,a\n2,b\nTRAILER,2\n", "", "line 4", "footer to 1 to drop it, or totals to keep"},
 		{"a count of rows", "id\n1\n(1 row)\n", "", "line 3", "may be a trailer"},
 		{"a trailer above a footer", "id\n1\n2\nEND\nbye\n", "footer: 1", "line 4", "footer to 2"},
@@ -134,7 +134,7 @@ func TestDoubtIsRefused(t *testing.T) {
 		{"unknown type", "a\n", "types: {a: intger}", "pipeline.yaml line 2", "Did you mean integer?"},
 		{"bad mask", "a\n", "masks: {a: dd/mm/yyyy}", "pipeline.yaml line 2", "months are MM"},
 		{"unknown encoding", "a\n", "encoding: ansi", "pipeline.yaml line 2", "windows-1252"},
-		{"long separator", "a\n", `separator: "||"`, "pipeline.yaml line 2", "one ASCII character"},
+		{"a quote in the separator", "a\n", `separator: '","'`, "pipeline.yaml line 2", "quote cannot be a part"},
 		{"names beside a header", "a\n", "names: [b]", "pipeline.yaml line 2", "header to false"},
 		{"too wide", strings.Repeat("a,", 5000) + "a\n", "separator: ','", "line 1", "limit of 4096 fields"},
 	} {

@@ -31,7 +31,14 @@ func (l *layout) readHeader(rows []sampleRow) error {
 	for _, name := range header.cells[:width] {
 		l.header = append(l.header, strings.TrimSpace(name))
 	}
-	l.setFields(l.header, len(header.cells), data)
+	names := l.header
+	if len(l.settings.names) > 0 {
+		if names = l.settings.names; len(names) != len(l.header) && !l.settings.ragged {
+			return loader.Errorf("the header has %s, and the option names has %d", plural(len(l.header), "field"), len(names)).At(l.source.Place(header.line)).
+				Hintf("Give a name for each, or set ragged to read just those named.")
+		}
+	}
+	l.setFields(names, len(header.cells), data)
 	if l.settings.belowStated || len(data) < 2 || !isNames(data[0]) {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *settings) format() files.Format {
-	return files.Format{Open: s.open, Fields: namedFields(s.names)}
+	return files.Format{Open: s.open, Fields: namedFields(loader.UniqueNames(s.names))}
 }
 
 func namedFields(names []string) []loader.Field {
@@ -26,7 +26,7 @@ func (s *settings) open(ctx context.Context, source *files.Source) (*files.Table
 	}
 	fields := namedFields(l.fields)
 	for i := range fields {
-		fields[i].Spelling = loader.Spelling{CommaLikely: l.separator == ';', CommaSeparated: l.separator == ',', Label: l.label(i)}
+		fields[i].Spelling = loader.Spelling{CommaLikely: l.separator == ";", CommaSeparated: l.separator == ",", Label: l.label(i)}
 	}
 	return &files.Table{Fields: fields, Read: l.read}, nil
 }

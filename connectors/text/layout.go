@@ -42,11 +42,12 @@ type sampleRow struct {
 	cells      []string
 	line       int64
 	afterBlank bool
+	fault      *loader.Error
 }
 
 // sample is the top of a file, as one separator splits it.
 type sample struct {
-	separator byte
+	separator string
 	rows      []sampleRow
 	fault     error // what ended it early
 }
@@ -90,50 +91,63 @@ func (l *layout) readSeparatorLine() error {
 		return err
 	}
 	defer s.Close()
-	top, err := s.Peek(len("\"sep=;\"\n"))
+	top, err := peekTop(s, len("\"sep=;\"\n"))
 	if err != nil {
 		return err
 	}
-	if len(top) == 0 {
-		return loader.Errorf("the file is empty").At(l.source.Place(0)).Hintf("Check the export that made it; even a file with no rows has a header.")
-	}
-	if match := separatorLine.FindSubmatch(top); match != nil && match[1][0] != l.quote {
+	if match := separatorLine.FindSubmatch(top); match != nil && l.mayBeSeparator(string(match[1])) {
 		l.skipLines = max(l.skipLines, 1)
-		if l.separator == 0 {
-			l.separator = match[1][0]
+		if l.findsSeparator() {
+			l.separator = string(match[1])
 		}
 	}
 	return nil
 }
 
+// peekTop gives the first bytes of a file, and refuses one that has none.
+func peekTop(stream *files.Stream, size int) ([]byte, error) {
+	top, err := stream.Peek(size)
+	if err == nil && len(top) == 0 {
+		err = loader.Errorf("the file is empty").At(stream.Source.Place(0)).
+			Hintf("Check the export that made it. If it may be empty, set the option optional.")
+	}
+	return top, err
+}
+
+func (l *layout) findsSeparator() bool { return l.separator == "" && !l.settings.unseparated }
+
+func (l *layout) mayBeSeparator(separator string) bool {
+	return !overlap(separator, l.quote) && !overlap(separator, l.escape)
+}
+
 // chooseSample splits the top of the file by the separator that makes the best table of it.
 func (l *layout) chooseSample(ctx context.Context) (sample, error) {
-	if l.separator != 0 {
+	if !l.findsSeparator() {
 		return l.takeSample(ctx, l.separator), ctx.Err()
 	}
 	var best sample
-	var rival byte
+	var rival string
 	highest := -1
-	for _, separator := range []byte{',', ';', '|', '\t'} {
-		if separator == l.quote {
+	for _, separator := range []string{",", ";", "|", "\t"} {
+		if !l.mayBeSeparator(separator) {
 			continue
 		}
 		candidate := l.takeSample(ctx, separator)
 		switch score := candidate.score(); {
-		case score > highest, score == highest && score > 0 && separator == '\t': // tabs are seldom part of a value
-			best, highest, rival = candidate, score, 0
+		case score > highest, score == highest && score > 0 && separator == "\t": // tabs are seldom part of a value
+			best, highest, rival = candidate, score, ""
 		case score == highest && score > 0:
 			rival = separator
 		}
 	}
-	if rival != 0 {
+	if rival != "" {
 		return best, loader.Errorf("the fields may be separated by %q or by %q", best.separator, rival).At(l.source.Place(0)).
 			Hintf("Say which with the option separator.")
 	}
 	return best, ctx.Err()
 }
 
-func (l *layout) takeSample(ctx context.Context, separator byte) sample {
+func (l *layout) takeSample(ctx context.Context, separator string) sample {
 	top := sample{separator: separator}
 	stream, err := l.source.OpenText(l.settings.encoding)
 	if err != nil {
@@ -141,7 +155,7 @@ func (l *layout) takeSample(ctx context.Context, separator byte) sample {
 		return top
 	}
 	defer stream.Close()
-	s := newSplitter(stream, syntax{separator, l.quote}, l.skipLines)
+	s := newSplitter(stream, syntax{separator: separator, quote: l.quote, escape: l.escape}, l.skipLines)
 	s.blockSize, s.maxRows, s.holdBack = sampleBlock, sampleRows, l.settings.footer
 	const shown = 1 << 10 // of a long value
 	for len(top.rows) < sampleRows && (len(top.rows) < 2 || stream.Given() < sampleBytes) {
@@ -158,10 +172,14 @@ func (l *layout) takeSample(ctx context.Context, separator byte) sample {
 				value := c.value(cell)
 				cells = append(cells, strings.ToValidUTF8(string(value[:min(len(value), shown)]), ""))
 			}
-			top.rows = append(top.rows, sampleRow{cells, r.line, r.afterBlank})
+			top.rows = append(top.rows, sampleRow{cells, r.line, r.afterBlank, c.faults[r.line]})
 		}
 		if c.last {
 			top.rows = top.rows[:max(len(top.rows)-l.settings.footer, min(len(top.rows), 1))]
+		}
+		if at := slices.IndexFunc(top.rows, func(r sampleRow) bool { return r.fault != nil }); at >= 0 {
+			top.rows, top.fault = top.rows[:at], top.rows[at].fault
+			break
 		}
 	}
 	return top
@@ -245,6 +263,5 @@ func (r sampleRow) cell(column int) string {
 }
 
 func (l *layout) show(cells []string) string {
-	separator := string(l.separator)
-	return loader.Show(strings.TrimRight(strings.Join(cells, separator), separator))
+	return loader.Show(strings.TrimRight(strings.Join(cells, l.separator), l.separator))
 }

@@ -109,7 +109,16 @@ func (r *rowReader) sift(ctx context.Context) error {
 	}
 	r.kept = r.kept[:0]
 	for i, row := range rows {
+		if r.count == int64(r.pass.Wanted) && r.count > 0 {
+			break
+		}
 		cells, final := r.cellsOf(row), r.last && i == len(rows)-1
+		if row.malformed {
+			if err := r.pass.Reject(r.value(cells[0]), r.faults[row.line]); err != nil {
+				return err
+			}
+			continue
+		}
 		if final || r.needsALook(cells) {
 			if skip, err := r.isNotData(ctx, row, final); err != nil {
 				return err
@@ -117,8 +126,17 @@ func (r *rowReader) sift(ctx context.Context) error {
 				continue
 			}
 		}
-		if (len(cells) != r.width || r.width != len(r.fields)) && !r.fitsButForSeparator(cells) {
-			return r.wrongWidth(row, len(rows)-i)
+		if (len(cells) != r.width || r.width != len(r.fields)) && !r.settings.ragged && !r.fitsButForSeparator(cells) {
+			if err := r.pass.Reject(r.join(r.strings(row)), r.wrongWidth(row, len(rows)-i)); err != nil {
+				return err
+			}
+			continue
+		}
+		if r.settings.nulls != nil {
+			r.clearMarkers(row.first, row.end)
+		}
+		if len(cells) < len(r.fields) {
+			row = r.padded(row)
 		}
 		if r.count == 0 {
 			r.opensWithFigure = figure.Match(r.value(cells[0]))
@@ -131,6 +149,36 @@ func (r *rowReader) sift(ctx context.Context) error {
 		r.count++
 	}
 	return nil
+}
+
+// padded gives a row that has a cell for every field.
+func (r *rowReader) padded(short row) row {
+	cells := r.cellsOf(short)
+	if len(cells) >= len(r.fields) {
+		return short
+	}
+	short.first = int32(len(r.cells))
+	r.cells = append(r.cells, cells...)
+	for range len(r.fields) - len(cells) {
+		r.cells = append(r.cells, loader.NullSpan)
+	}
+	short.end = int32(len(r.cells))
+	return short
+}
+
+// clearMarkers makes NULL of the cells that stand for it. One with quotes or an escape is a value.
+func (r *rowReader) clearMarkers(first, end int32) {
+	for i := first; i < end; i++ {
+		if cell := r.cells[i]; cell != loader.NullSpan && isMarker(r.value(cell), r.settings.nulls) && !isQuoted(r.data, cell, r.quote) {
+			if _, escaped := slices.BinarySearch(r.escaped, int(i)); !escaped {
+				r.cells[i] = loader.NullSpan
+			}
+		}
+	}
+}
+
+func isMarker(value []byte, markers []string) bool {
+	return slices.ContainsFunc(markers, func(marker string) bool { return string(value) == marker })
 }
 
 // needsALook lets nearly every row pass without being compared with the header and
@@ -166,9 +214,9 @@ func (r *rowReader) isNotData(ctx context.Context, row row, final bool) (bool, e
 
 // headerKey gives a cell as a name to compare. The mark that began a joined file hides
 // the quotes of its first name from the splitter.
-func headerKey(cell string, quote byte) string {
+func headerKey(cell string, quote string) string {
 	if rest, marked := strings.CutPrefix(cell, files.ByteOrderMark); marked {
-		cell = strings.Trim(rest, string(quote))
+		cell = strings.Trim(rest, quote)
 	}
 	return strings.ToLower(strings.TrimSpace(cell))
 }
@@ -200,14 +248,14 @@ func (r *rowReader) fitsButForSeparator(cells []loader.Span) bool {
 }
 
 // wrongWidth refuses a row that is the first of the chunk's last `left`.
-func (r *rowReader) wrongWidth(row row, left int) error {
+func (r *rowReader) wrongWidth(row row, left int) *loader.Error {
 	const likelyFooter = 5
 	values := r.strings(row)
 	has, wanted := len(values), len(r.fields)
 	if trailing := r.width - wanted; has > trailing && filled(values[has-trailing:]) == 0 {
 		has -= trailing
 	}
-	written := loader.Show(strings.Join(values, string(r.separator)))
+	written := loader.Show(strings.Join(values, r.separator))
 	err := loader.Errorf("the row has %s where %d are expected: %s", plural(has, "field"), wanted, written).At(r.source.Place(row.line))
 	switch {
 	case has > wanted && filled(values[wanted:]) == 0:

@@ -7,8 +7,6 @@ package text
 
 import (
 	"errors"
-	"strings"
-	"unicode"
 
 	"golang.org/x/text/encoding"
 
@@ -39,14 +37,18 @@ func InputSpec() *loader.Spec {
 
 func inputOptions() []loader.Option {
 	return files.InputOptions([]loader.Option{
-		{Name: "separator", Type: loader.TextOption, Help: "The character between fields, or the word tab or space. Unless given, whichever of , ; tab and | the file uses."},
-		{Name: "quote", Type: loader.TextOption, Default: `"`, Help: "The character around a field that holds separators or line breaks, or the word none."},
+		{Name: "separator", Type: loader.TextOption, Help: "What stands between fields, or the word tab, space or none. Unless given, whichever of , ; tab and | the file uses."},
+		{Name: "quote", Type: loader.TextOption, Default: `"`, Help: "What stands around a field that holds separators or line breaks, or the word none."},
+		{Name: "escape", Type: loader.TextOption, Help: `What makes the quote, separator, line break or escape after it a part of the value, such as \.`},
 		files.EncodingOption(),
 		{Name: "header", Type: loader.BooleanOption, Default: "true", Help: "Whether the first row names the fields."},
-		{Name: "names", Type: loader.ListOption, Help: "The names of the fields of a file without a header. Unless given, field_1, field_2 and so on."},
+		{Name: "names", Type: loader.ListOption, Help: "The names of the fields, by position. Unless given, those of the header, or field_1, field_2 and so on."},
 		{Name: "skip", Type: loader.IntegerOption, Help: "How many lines stand above the header. Unless given, a title is skipped where it is certainly one."},
 		{Name: "skip_below", Type: loader.IntegerOption, Help: "How many rows right below the header hold no data, such as a row of units."},
-		{Name: "footer", Type: loader.IntegerOption, Help: "How many rows to drop from the end of each file."},
+		footerOption(),
+		{Name: "trim", Type: loader.BooleanOption, Default: "true", Help: "Whether to drop the spaces around a value without quotes."},
+		nullsOption(),
+		{Name: "ragged", Type: loader.BooleanOption, Default: "false", Help: "Whether a row may have too few fields, which are NULL, or too many, which are dropped."},
 		{
 			Name: "totals", Type: loader.ChoiceOption, Default: checkTotals, Choices: []string{checkTotals, keepTotals, dropTotals},
 			Help: "What to do with rows that look like totals. check skips a last one whose sums are right, and refuses any other. keep also loads a last row that looks like a trailer.",
@@ -54,9 +56,17 @@ func inputOptions() []loader.Option {
 	}...)
 }
 
+func footerOption() loader.Option {
+	return loader.Option{Name: "footer", Type: loader.IntegerOption, Help: "How many rows to drop from the end of each file."}
+}
+
+func nullsOption() loader.Option {
+	return loader.Option{Name: "nulls", Type: loader.ListOption, Help: `Values that stand for NULL, such as n/a or \N, unless they are quoted.`}
+}
+
 // settings are the options that say how each file is read.
 type settings struct {
-	syntax                      // its separator is zero if each file's is to be found
+	syntax                      // its separator is empty if each file's is to be found
 	encoding  encoding.Encoding // nil for UTF-8
 	header    bool
 	names     []string
@@ -64,7 +74,10 @@ type settings struct {
 	skipBelow int
 	footer    int
 	totals    string
+	nulls     []string
+	ragged    bool
 
+	unseparated  bool // each line is one field
 	headerStated bool // the user said where the header is
 	belowStated  bool // the user said what is below it
 }
@@ -72,41 +85,24 @@ type settings struct {
 func newInput(options *loader.Options) (loader.Step, error) {
 	s := &settings{
 		header: options.Bool("header"), names: options.List("names"), totals: options.Text("totals"),
+		nulls: options.List("nulls"), ragged: options.Bool("ragged"),
 		skip: options.Int("skip"), skipBelow: options.Int("skip_below"), footer: options.Int("footer"),
 		headerStated: options.Has("skip") || options.Has("header"), belowStated: options.Has("skip_below"),
 	}
-	var encodingErr error
+	var syntaxErr, encodingErr error
+	s.syntax, syntaxErr = readSyntax(options)
+	s.keepSpaces, s.unseparated = !options.Bool("trim"), options.Has("separator") && s.separator == ""
 	s.encoding, encodingErr = files.ReadEncoding(options)
-	faults := errors.Join(s.readSyntax(options), encodingErr, s.checkNames(options))
+	faults := errors.Join(syntaxErr, encodingErr, s.checkNames(options))
 	step, err := files.NewInput(options, s.format())
 	return step, errors.Join(faults, err)
 }
 
-func (s *settings) readSyntax(options *loader.Options) error {
-	var faults []error
-	character := func(option string, words map[string]byte) byte {
-		text := options.Text(option)
-		if c, known := words[strings.ToLower(text)]; known {
-			return c
-		}
-		if c := rune(text[0]); len(text) > 1 || c > unicode.MaxASCII || strings.ContainsRune("\x00\r\n", c) {
-			faults = append(faults, options.Invalidf(option, "%s takes one ASCII character, not %s", option, loader.Show(text)))
-		}
-		return text[0]
-	}
-	s.separator = character("separator", map[string]byte{"": 0, "tab": '\t', `\t`: '\t', "space": ' '})
-	s.quote = character("quote", map[string]byte{"none": 0})
-	if s.quote != 0 && (s.quote == s.separator || s.quote <= ' ') {
-		faults = append(faults, options.Invalidf("quote", "quote cannot be the separator or a space"))
-	}
-	return errors.Join(faults...)
-}
-
 func (s *settings) checkNames(options *loader.Options) error {
 	switch {
-	case s.header && len(s.names) > 0:
-		return options.Invalidf("names", "names is for a file without a header").
-			Hintf("Set header to false; if the file has a header to be ignored, also set skip to 1.").WithFix("header", "false")
+	case len(s.names) > 0 && !options.Has("header"):
+		return options.Invalidf("names", "with names, it must be said whether the file has a header").
+			Hintf("Set header to false, or to true if the names are to replace it.").WithFix("header", "false")
 	case !s.header && s.skipBelow > 0:
 		return options.Invalidf("skip_below", "skip_below is for a file with a header").Hintf("Use skip instead.")
 	}

@@ -10,23 +10,23 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-// syntax is how a file marks its fields. A zero quote is none.
-type syntax struct{ separator, quote byte }
-
 // row is a row that is not blank.
 type row struct {
 	start      int   // in the block
 	line       int64 // on which it starts
 	first, end int32 // its cells
 	afterBlank bool
+	malformed  bool // its one cell is its text
 }
 
 // chunk is a run of rows. All but its data is reused for the next.
 type chunk struct {
-	data  []byte
-	cells []loader.Span
-	rows  []row
-	last  bool
+	data    []byte
+	cells   []loader.Span
+	rows    []row
+	escaped []int                   // the cells that had escapes or doubled quotes
+	faults  map[int64]*loader.Error // by line, what is wrong with the malformed rows
+	last    bool
 }
 
 func (c *chunk) cellsOf(r row) []loader.Span { return c.cells[r.first:r.end] }
@@ -58,13 +58,19 @@ type splitter struct {
 	skipLines int64 // lines at the top that are not parsed at all
 	holdBack  int   // the last chunk has at least this many rows, if the file has
 
-	ends       [256]bool // the bytes that end an unquoted field
+	recordLength int  // if set, the characters in a row, which no line end follows
+	verbatim     bool // accents are left apart
+
+	ends       [256]bool // the bytes that start the end of an unquoted field
+	stops      [256]bool // those, and the start of an escape
 	pos        int
 	line       int64
 	afterBlank bool
 	cells      []loader.Span
 	rows       []row
-	escaped    []int // the cells with doubled quotes
+	escaped    []int
+	flaw       flaw
+	faults     map[int64]*loader.Error
 	fault      error // found after the rows that are still to be given
 	done       bool
 }
@@ -72,9 +78,11 @@ type splitter struct {
 func newSplitter(stream *files.Stream, syntax syntax, skipLines int) *splitter {
 	s := &splitter{
 		syntax: syntax, stream: stream, skipLines: int64(skipLines), line: 1,
-		blockSize: loader.BatchBytes, maxRows: loader.BatchRows,
+		blockSize: loader.BatchBytes, maxRows: loader.BatchRows, faults: map[int64]*loader.Error{},
 	}
-	s.ends[syntax.separator], s.ends['\n'], s.ends['\r'] = true, true, true
+	s.ends[firstByte(syntax.separator)], s.ends['\n'], s.ends['\r'] = true, true, true
+	s.stops = s.ends
+	s.stops[firstByte(syntax.escape)] = true
 	return s
 }
 
@@ -89,6 +97,7 @@ func (s *splitter) next(ctx context.Context) (chunk, error) {
 			return chunk{}, err
 		}
 		s.cells, s.rows, s.escaped = s.cells[:0], s.rows[:0], s.escaped[:0]
+		clear(s.faults)
 		if s.skip(); s.pos < s.limit && s.line > s.skipLines {
 			s.split()
 		}
@@ -98,7 +107,7 @@ func (s *splitter) next(ctx context.Context) (chunk, error) {
 		}
 		if len(s.rows) > 0 || s.done {
 			s.tidy()
-			return chunk{data: s.data, cells: s.cells, rows: s.rows, last: s.done}, nil
+			return chunk{data: s.data, cells: s.cells, rows: s.rows, escaped: s.escaped, faults: s.faults, last: s.done}, nil
 		}
 		if s.fault == nil {
 			s.fault = s.refill()
@@ -117,9 +126,7 @@ func (s *splitter) skip() {
 			s.pos = s.limit
 			return
 		}
-		if s.pos += end + 1; s.data[s.pos-1] == '\r' && s.pos < s.limit && s.data[s.pos] == '\n' {
-			s.pos++
-		}
+		s.pos = s.afterLineEnd(s.pos + end)
 		s.line++
 	}
 }
@@ -132,10 +139,25 @@ func (s *splitter) unread(rows int) {
 	}
 }
 
-// split takes whole rows until it has enough or the block ends. It is the hot loop of
-// a load, so it handles plain and simply quoted fields itself.
+// split takes whole rows until it has enough or the block ends.
 func (s *splitter) split() {
-	data, marks, cells := s.data[:s.limit], s.marks, s.cells
+	take := s.splitAny
+	if s.recordLength > 0 {
+		take = s.splitRecords
+	} else if s.isSimple() {
+		take = s.splitSimple
+	}
+	open := take()
+	for s.takeMalformed() {
+		open = take()
+	}
+	s.checkLimits(max(open, s.pos))
+}
+
+// splitSimple gives where the field starts at which it stopped. It is the hot loop of
+// a load, so it handles plain and simply quoted fields itself.
+func (s *splitter) splitSimple() (open int) {
+	data, marks, cells, separator := s.data[:s.limit], s.marks, s.cells, firstByte(s.separator)
 	pos, at := s.pos, cursorAt(s.marks, s.pos)
 	for breaks := int64(0); ; {
 		var end int
@@ -148,7 +170,7 @@ func (s *splitter) split() {
 				cell, end, at = spanOf(pos+1, closing), closing+1, after
 			} else {
 				var inside int64
-				if cell, end, inside = s.unusualField(pos, s.line+breaks, len(cells)); end < 0 {
+				if cell, end, inside = s.anyField(pos, s.line+breaks, len(cells)); end < 0 {
 					break
 				}
 				breaks, at = breaks+inside, cursorAt(marks, end+1)
@@ -157,7 +179,7 @@ func (s *splitter) split() {
 			cell = s.trim(pos, end)
 		}
 		cells, pos = append(cells, cell), end+1
-		if data[end] == s.separator {
+		if data[end] == separator {
 			continue
 		}
 		if data[end] == '\r' && pos < len(data) && data[pos] == '\n' {
@@ -171,21 +193,21 @@ func (s *splitter) split() {
 		breaks = 0
 	}
 	s.cells = cells
-	s.checkLimits(pos)
+	return pos
 }
 
 // closeSimply finds the closing quote of a field that has no spaces around it and no
 // quote or line break in it, and moves past the field's end. Otherwise it gives zero.
 func (s *splitter) closeSimply(start, mark int, at cursor) (int, cursor) {
-	data := s.data[:s.limit]
-	if mark != start || data[mark] != s.quote {
+	data, separator, quote := s.data[:s.limit], firstByte(s.separator), firstByte(s.quote)
+	if mark != start || data[mark] != quote {
 		return 0, at
 	}
 	mark, at = at.next(s.marks)
-	for mark < len(data) && data[mark] == s.separator {
+	for mark < len(data) && data[mark] == separator {
 		mark, at = at.next(s.marks)
 	}
-	if mark+1 >= len(data) || data[mark] != s.quote || !s.ends[data[mark+1]] {
+	if mark+1 >= len(data) || data[mark] != quote || !s.ends[data[mark+1]] {
 		return 0, at
 	}
 	_, at = at.next(s.marks)

@@ -27,7 +27,7 @@ type record struct {
 // splitAll splits content, reading it in blocks of the given size.
 func splitAll(content string, blockSize, holdBack int) (records []record, err error) {
 	in := files.TextStream("a.csv", content)
-	s := newSplitter(in, syntax{',', '"'}, 0)
+	s := newSplitter(in, syntax{separator: ",", quote: `"`}, 0)
 	s.blockSize, s.holdBack = blockSize, holdBack
 	for {
 		c, err := s.next(context.Background())
@@ -37,6 +37,9 @@ func splitAll(content string, blockSize, holdBack int) (records []record, err er
 			return nil, err
 		}
 		for _, r := range c.rows {
+			if r.malformed {
+				return nil, c.faults[r.line]
+			}
 			records = append(records, record{r.line, c.strings(r)})
 		}
 	}
@@ -165,7 +168,7 @@ func BenchmarkRead(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			l, err := findLayout(b.Context(), source, &settings{syntax: syntax{quote: '"'}, header: true, totals: checkTotals})
+			l, err := findLayout(b.Context(), source, &settings{syntax: syntax{quote: `"`}, header: true, totals: checkTotals})
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -1,0 +1,83 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
+	"github.com/ladle-etl/ladle/loader/mask"
+)
+
+// FormattingOptions are the options of an output that writes values as text.
+func FormattingOptions() []loader.Option {
+	return []loader.Option{
+		{
+			Name: "masks", Type: loader.MappingOption, Keys: loader.FieldOption,
+			Help: "Field to the way it is written, such as dd/MM/yyyy, #,##0.00 or Y/N. Unless given, the mask that it was read with.",
+		},
+		{Name: "type_masks", Type: loader.MappingOption, Help: "Type to the mask for its fields that have none, as in {date: dd/MM/yyyy, boolean: Y/N}."},
+		localeOption(),
+		{Name: "timezone", Type: loader.TextOption, Default: "UTC", Help: "The zone, such as Europe/Oslo, on whose clock a timestamp with zone is written."},
+	}
+}
+
+// Formatting applies the options of FormattingOptions.
+type Formatting struct {
+	options    *loader.Options
+	zone       *time.Location
+	byKind     map[loader.Kind]string
+	formatters []*convert.Formatter
+}
+
+// ReadFormatting checks the options of FormattingOptions.
+func ReadFormatting(options *loader.Options) (*Formatting, error) {
+	f := &Formatting{options: options, byKind: map[loader.Kind]string{}}
+	faults := []error{checkMasks(options, "masks", mask.CheckWriter), checkMasks(options, "type_masks", mask.CheckWriter), checkLocale(options)}
+	for _, pair := range options.Pairs("type_masks") {
+		typ, err := convert.ParseType(pair.Key)
+		if err == nil && typ.Kind == loader.Text {
+			err = loader.Invalidf("text takes no mask")
+		} else if err == nil {
+			_, err = convert.NewFormatter(loader.Field{Name: pair.Key, Type: typ}, convert.Format{Mask: pair.Value})
+		}
+		f.byKind[typ.Kind], faults = pair.Value, append(faults, inOption(options, "type_masks", "type_masks", err))
+	}
+	var err error
+	f.zone, err = readZone(options)
+	return f, errors.Join(append(faults, err)...)
+}
+
+// Describe prepares for the fields that are to be written.
+func (f *Formatting) Describe(fields []loader.Field) error {
+	masks := make([]string, len(fields))
+	faults := []error{EachNamed(f.options, "masks", fields, "the file", func(entry, field int) error {
+		masks[field] = f.options.Pairs("masks")[entry].Value
+		return nil
+	})}
+	for i, field := range fields {
+		kind := field.Type.Kind
+		if kind == loader.Untyped {
+			kind = field.Declared.Kind
+		}
+		if masks[i] == "" && field.Spelling.Mask == "" {
+			masks[i] = f.byKind[kind]
+		}
+		formatter, err := convert.NewFormatter(field, convert.Format{Mask: masks[i], Locale: f.options.Text("locale"), Zone: f.zone})
+		f.formatters, faults = append(f.formatters, formatter), append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+// Format gives the columns of a batch as text. A value that is refused blames its row.
+func (f *Formatting) Format(ctx context.Context, batch *loader.Batch) ([]loader.Vector, error) {
+	columns := make([]loader.Vector, len(f.formatters))
+	for i, formatter := range f.formatters {
+		var err error
+		if columns[i], err = formatter.Column(ctx, batch, i); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
