@@ -5,6 +5,7 @@ import (
 	_ "time/tzdata" // Windows has no zone files, and profiles name zones
 
 	"github.com/ladle-etl/ladle/connectors"
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/connectors/mysql"
 	"github.com/ladle-etl/ladle/connectors/oracle"
 	"github.com/ladle-etl/ladle/connectors/postgres"
@@ -32,6 +33,9 @@ func Registry() *loader.Registry {
 	return &loader.Registry{
 		Steps: append(steps.Specs(),
 			text.InputSpec(),
+			text.FixedInputSpec(),
+			files.ListSpec(),
+			text.OutputSpec(),
 			table.InputSpec(),
 			table.OutputSpec(),
 			dimension.Spec(),
