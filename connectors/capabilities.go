@@ -79,8 +79,9 @@ type Imager interface {
 	ImageText(expr string, column Column) (string, bool)
 	// JoinImages joins the texts of a row with FieldSeparator, leaving out NULLs. The
 	// first text is NULL unless one of the others is. It
-	// reports whether it is an aggregate that also joins the rows, with RowSeparator.
-	JoinImages(texts []string) (sql string, aggregate bool)
+	// reports whether it is an aggregate that also joins the rows, with RowSeparator;
+	// filter is then the FILTER clause of that aggregate.
+	JoinImages(texts []string, filter string) (sql string, aggregate bool)
 }
 
 // Lenient lets a column hold values that its type does not have, such as month 0.

@@ -1,10 +1,7 @@
 package connectors
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"runtime"
 	"sync"
@@ -19,7 +16,11 @@ type ImageScan struct {
 	Table   *Table
 	ID      Column // whole numbers that fit 64 bits
 	Columns []Column
-	Where   string // on the table as d
+	// Among and Where together choose the rows, of the table as d.
+	Among, Where string
+	// Summary, if any, lists aggregates over all rows that Among chooses. Finding them
+	// on the way spares a second reading of the table.
+	Summary string
 	Zone    *time.Location
 	// Private says that the run has changed the table, so other connections cannot read it.
 	Private bool
@@ -27,6 +28,8 @@ type ImageScan struct {
 	// that takes its rows.
 	Reader func() ImageVisitor
 }
+
+func (scan ImageScan) where() string { return And(scan.Among, scan.Where) }
 
 // ImageVisitor takes a row, whose bytes are valid only during the call. An image
 // without Values is one that could not be made.
@@ -38,12 +41,13 @@ const (
 	extraPatience = 10 * time.Second
 )
 
-// ScanImages passes on each row once, in no order. The table must be locked.
-func (s *Session) ScanImages(ctx context.Context, scan ImageScan) error {
+// ScanImages passes on each row once, in no order. The table must be locked. It
+// gives the summary of each part of the table, or none where it could not make them all.
+func (s *Session) ScanImages(ctx context.Context, scan ImageScan) (summaries []Row, err error) {
 	defer s.logTime(scan.Purpose, time.Now())
 	var parts []string
 	imager, ok := s.Dialect.(Imager)
-	var query imageQuery
+	query := &imageQuery{}
 	if ok {
 		query = s.spellImages(imager, scan)
 	}
@@ -53,12 +57,12 @@ func (s *Session) ScanImages(ctx context.Context, scan ImageScan) error {
 			return err
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
 	visit := scan.Reader()
 	if len(parts) == 0 {
-		return s.scanColumns(ctx, scan, scan.Where, visit)
+		return nil, s.scanColumns(ctx, scan, scan.where(), visit)
 	}
 	s.Show(Statement{Purpose: fmt.Sprintf("%s, in %d parts like this one", scan.Purpose, len(parts)), SQL: query.sql + parts[0]})
 
@@ -75,42 +79,22 @@ func (s *Session) ScanImages(ctx context.Context, scan ImageScan) error {
 			extras.Go(func() { s.scanOnExtra(ctx, connecting, query, queue, leftovers, visit) })
 		}
 	}
-	err := s.scanOnOwn(ctx, scan, query, queue, visit)
+	err = s.scanOnOwn(ctx, scan, query, queue, visit)
 	for range queue { // after an error, this leaves the extras nothing to start
 	}
 	stopConnecting()
 	extras.Wait()
 	close(leftovers)
-	if err != nil {
-		return err
+	if err == nil {
+		err = s.scanOnOwn(ctx, scan, query, leftovers, visit)
 	}
-	return s.scanOnOwn(ctx, scan, query, leftovers, visit)
+	if err != nil || len(query.summaries) < len(parts) {
+		return nil, err
+	}
+	return query.summaries, nil
 }
 
-// imageQuery reads the images of a part, once that part's condition is added.
-type imageQuery struct {
-	sql       string // empty if a column has no image in SQL
-	aggregate bool
-}
-
-func (s *Session) spellImages(imager Imager, scan ImageScan) imageQuery {
-	texts := []string{spellNulls(s.Dialect, scan.Columns), "d." + s.Dialect.Quote(scan.ID.Name)}
-	for _, column := range scan.Columns {
-		text, ok := imager.ImageText("d."+s.Dialect.Quote(column.Name), column)
-		if !ok {
-			return imageQuery{}
-		}
-		texts = append(texts, text)
-	}
-	list, aggregate := imager.JoinImages(texts)
-	if aggregate {
-		list = "count(*), " + list
-	}
-	// Only the part may choose the way through the table, or each part could read it from the start.
-	return imageQuery{sql: fmt.Sprintf("select %s\nfrom %s d\nwhere (%s) is true\n  and ", list, s.Quote(scan.Table.Name), scan.Where), aggregate: aggregate}
-}
-
-func (s *Session) scanOnOwn(ctx context.Context, scan ImageScan, query imageQuery, parts <-chan string, visit ImageVisitor) error {
+func (s *Session) scanOnOwn(ctx context.Context, scan ImageScan, query *imageQuery, parts <-chan string, visit ImageVisitor) error {
 	for part := range parts {
 		var read bool
 		err := s.run(ctx, Statement{}, func(db Queryer) (err error) {
@@ -118,7 +102,7 @@ func (s *Session) scanOnOwn(ctx context.Context, scan ImageScan, query imageQuer
 			return err
 		})
 		if err == nil && !read {
-			err = s.scanColumns(ctx, scan, And(scan.Where, part), visit)
+			err = s.scanColumns(ctx, scan, And(scan.where(), part), visit)
 		}
 		if err != nil {
 			return err
@@ -128,7 +112,7 @@ func (s *Session) scanOnOwn(ctx context.Context, scan ImageScan, query imageQuer
 }
 
 // scanOnExtra only helps: whatever it cannot read it leaves to the session's own connection.
-func (s *Session) scanOnExtra(ctx, connecting context.Context, query imageQuery, parts <-chan string, leftovers chan<- string, visit ImageVisitor) {
+func (s *Session) scanOnExtra(ctx, connecting context.Context, query *imageQuery, parts <-chan string, leftovers chan<- string, visit ImageVisitor) {
 	conn, err := s.pool.Connx(connecting)
 	if err != nil {
 		return
@@ -150,41 +134,6 @@ func (s *Session) scanOnExtra(ctx, connecting context.Context, query imageQuery,
 			return
 		}
 	}
-}
-
-// read visits all rows of a part, or none: where a value holds the row separator,
-// the rows cannot be told apart.
-func (q imageQuery) read(ctx context.Context, db Queryer, part string, visit ImageVisitor) (read bool, err error) {
-	const maxPartSize = 32 << 20
-	rows, err := db.QueryContext(ctx, q.sql+part)
-	if err != nil {
-		return false, err
-	}
-	defer rows.Close()
-	var count int
-	var joined, image sql.RawBytes
-	if q.aggregate && rows.Next() {
-		err = rows.Scan(&count, &joined)
-	}
-	for ; !q.aggregate && err == nil && rows.Next(); count++ {
-		if err = rows.Scan(&image); len(image) == 0 || len(joined) > maxPartSize {
-			return false, err
-		}
-		if count > 0 {
-			joined = append(joined, RowSeparator)
-		}
-		joined = append(joined, image...)
-	}
-	if err = cmp.Or(err, rows.Err()); err != nil || count == 0 {
-		return err == nil, err
-	}
-	if bytes.Count(joined, []byte{RowSeparator}) != count-1 {
-		return false, nil
-	}
-	for row := range bytes.SplitSeq(joined, []byte{RowSeparator}) {
-		visit(splitImage(row))
-	}
-	return true, nil
 }
 
 // scanColumns makes the images in Go, which works on any database.

@@ -17,6 +17,9 @@ const chunkSize = 8 << 20
 type Writer struct {
 	// BeforeChunk, if set, may refuse the rows queued so far. It runs between two chunks, so it never waits behind one.
 	BeforeChunk func(context.Context) error
+	// AfterChunk, if set, is given the last batch of each chunk that has arrived. It runs on
+	// another goroutine, while the next chunk is gathered.
+	AfterChunk func(context.Context, *loader.Batch) error
 
 	session *Session
 	loader  BulkLoader
@@ -82,7 +85,13 @@ func (w *Writer) send(ctx context.Context) error {
 	}
 	chunk, sending := w.chunk, make(chan error, 1)
 	w.chunk, w.size, w.sending = nil, 0, sending
-	go func() { sending <- w.load(ctx, chunk) }()
+	go func() {
+		err := w.load(ctx, chunk)
+		if err == nil && w.AfterChunk != nil {
+			err = w.AfterChunk(ctx, chunk[len(chunk)-1])
+		}
+		sending <- err
+	}()
 	return nil
 }
 

@@ -27,6 +27,8 @@ type intake struct {
 	// current versions that are not known to be unchanged.
 	marked bool
 	marks  int64
+
+	ahead ahead
 }
 
 // sieve is a shortcut: it takes the rows that need no stage.
@@ -46,6 +48,7 @@ func (l *load) stageRows(ctx context.Context) error {
 	l.scope.SetActivity("")
 	stager := stager{load: l, writer: l.session.NewWriter("stage the rows", l.scratch.stage.Name, l.scratch.stage.Columns)}
 	defer stager.stop()
+	stager.writer.AfterChunk = stager.planAhead
 	if err := l.scope.Each(ctx, func(source *loader.Batch) error {
 		batch, err := l.readRows(ctx, source)
 		if err != nil {
@@ -91,7 +94,7 @@ func (s *stager) add(ctx context.Context, batch *loader.Batch) error {
 	case batch.Done > 0:
 		return s.choose(ctx, int64(float64(s.intake.read)/batch.Done))
 	case s.intake.read >= enoughToTell || len(s.held) >= 64:
-		return s.choose(ctx, s.survey.current)
+		return s.choose(ctx, maxSkimmed)
 	default:
 		return nil
 	}
@@ -100,11 +103,18 @@ func (s *stager) add(ctx context.Context, batch *loader.Batch) error {
 
 func (s *stager) choose(ctx context.Context, expected int64) (err error) {
 	s.chosen = true
+	skimmed := s.survey.waiting && s.skims(expected, s.last.Versions)
+	if skimmed {
+		s.sieve, err = s.newSkim(ctx)
+	}
+	if err == nil {
+		err = s.settle(ctx)
+	}
 	switch {
-	case s.fast.never, len(s.reader.stamps) > 0:
+	case err != nil, skimmed, s.fast.never, len(s.reader.stamps) > 0:
 	case s.canGoDirect():
 		s.sieve, err = s.newFirstLoad(ctx)
-	case s.canSkim() && (s.fast.always || s.skimPays(expected)):
+	case s.skims(expected, s.survey.current):
 		s.sieve, err = s.newSkim(ctx)
 	}
 	if err != nil {

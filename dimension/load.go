@@ -159,7 +159,7 @@ func (l *load) Start(ctx context.Context, scope *loader.Scope) error {
 		}
 		return inOrder(ctx, l.checkJoin, l.readBook, l.readClock, l.recallSurvey, l.settleFeed, l.findUnfilled, l.findPlaceholders)
 	}
-	return inOrder(ctx, l.checkJoin, l.readBook, l.readClock, l.surveyTable, l.settleTime, l.findUnfilled, l.findPlaceholders, l.stageRelation)
+	return inOrder(ctx, l.checkJoin, l.readBook, l.readClock, l.startSnapshot, l.findPlaceholders, l.stageRelation)
 }
 
 func (l *load) checkJoin(ctx context.Context) error {

@@ -145,7 +145,7 @@ func (l *load) plan(ctx context.Context) error {
 	if l.options.isFeed() {
 		return inOrder(ctx, l.dropRepeats, l.studyStage, l.splice)
 	}
-	return inOrder(ctx, l.dropRepeats, l.studyStage, l.planAbsent, l.spareRejected, l.planDeleted, l.planPresent, l.planCorrectedPrevious)
+	return inOrder(ctx, l.dropRepeats, l.studyStage, l.reviewAhead, l.planAbsent, l.spareRejected, l.planDeleted, l.planPresent, l.planCorrectedPrevious)
 }
 
 // dropRepeats leaves one row for each key in the stage, or in a feed for each key and time.
@@ -262,7 +262,7 @@ func (l *load) planPresent(ctx context.Context) error {
 		if !l.intake.marked {
 			join += onlyDifferingSQL
 		}
-		st := l.editsStatement("plan the edits", join)
+		st := l.intake.ahead.rest(l.editsStatement("plan the edits", join))
 		if l.hasKeyIndex() {
 			st.Join = connectors.OrderedJoin
 		}
@@ -270,7 +270,7 @@ func (l *load) planPresent(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		l.intake.stagedOpenOnce = l.intake.marked && edits == l.intake.staged
+		l.intake.stagedOpenOnce = l.intake.marked && l.intake.ahead.edits+edits == l.intake.staged
 	}
 	if err := l.countEdits(ctx); err != nil || l.edits.count(brandNew) == 0 || l.survey.rows == l.survey.current {
 		return err

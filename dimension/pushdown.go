@@ -30,6 +30,9 @@ func (l *load) stageRelation(ctx context.Context) error {
 	if pushdown == nil {
 		return err
 	}
+	if err := l.settle(ctx); err != nil {
+		return err
+	}
 	l.scope.SetActivity("staging")
 	l.intake.pushed = true
 	reportRows := l.scope.Input().TakeRelation()

@@ -184,9 +184,11 @@ func (l *load) findsByPlace(st connectors.Statement, rows int64) connectors.Stat
 }
 
 // isFew reports whether looking up so many members beats reading the whole table.
-func (l *load) isFew(rows int64) bool {
+func (l *load) isFew(rows int64) bool { return areFew(rows, l.survey.current) }
+
+func areFew(rows, members int64) bool {
 	const lookUpCost = 8
-	return rows*lookUpCost < l.survey.current
+	return rows*lookUpCost < members
 }
 
 // analyze tells the planner about a scratch table that is too large to guess at.

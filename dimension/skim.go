@@ -24,6 +24,7 @@ type skim struct {
 	versions versions
 	newKeys  map[uint64]struct{}
 	repeated bool
+	passedOn atomic.Int64
 	again    []mark // dropped rows whose key came again
 
 	rows []fingerprint
@@ -35,14 +36,12 @@ func (l *load) canHashKeys() bool {
 	return len(l.keys) <= connectors.MaskWidth && !slices.ContainsFunc(l.keys, func(c *column) bool { return c.Type.Kind == loader.Other })
 }
 
-func (l *load) canSkim() bool {
-	return l.canHashKeys() && l.hasNumberedKeys() && l.survey.current > 0 && l.survey.current <= maxSkimmed &&
-		!slices.ContainsFunc(l.columns, func(c *column) bool { return c.absent })
-}
-
-func (l *load) skimPays(expectedRows int64) bool {
+// skims reports whether so many rows can be skimmed against so many members, and whether that pays.
+func (l *load) skims(rows, members int64) bool {
 	const fewMembers = 500
-	return l.survey.current > fewMembers && !l.isFew(expectedRows)
+	pays := members > fewMembers && !areFew(rows, members)
+	return (pays || l.fast.always) && !l.fast.never && members > 0 && members <= maxSkimmed &&
+		l.canHashKeys() && l.hasNumberedKeys() && !slices.ContainsFunc(l.columns, func(c *column) bool { return c.absent })
 }
 
 // newSkim reads the current versions. It gives nil where their keys are not whole numbers.
@@ -56,9 +55,13 @@ func (l *load) newSkim(ctx context.Context) (sieve, error) {
 		return nil, err
 	}
 	var oddKey, unread atomic.Bool
-	err = l.session.ScanImages(ctx, connectors.ImageScan{
+	var summary string
+	if l.survey.waiting {
+		summary = l.versionFigures()
+	}
+	l.survey.parts, err = l.session.ScanImages(ctx, connectors.ImageScan{
 		Purpose: "read the current versions", Table: l.table, ID: l.surrogate().Column, Columns: columns,
-		Where: l.isCurrent(), Zone: l.timing.zone, Private: l.private,
+		Among: l.isMember(), Where: l.isOpen(), Summary: summary, Zone: l.timing.zone, Private: l.private,
 		Reader: func() connectors.ImageVisitor {
 			add := s.versions.adder()
 			return func(id []byte, image connectors.Image) {
@@ -117,6 +120,7 @@ func (s *skim) sift(_ context.Context, batch *loader.Batch, positions []int64) (
 		}
 		s.rest = append(s.rest, row)
 	}
+	s.passedOn.Add(int64(len(s.rest)))
 	return s.rest, nil
 }
 

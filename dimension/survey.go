@@ -24,14 +24,28 @@ type survey struct {
 	hasUnknown   bool
 	keyedSpecial bool // a row with a reserved surrogate key has a business key
 
+	// waiting says that the versions are not surveyed yet, as the skim may do that on its way.
+	waiting bool
+	parts   []connectors.Row // what it found
+
 	unfilled []string // columns that this load is the first to feed
 }
 
-const versionsSQL = `
-select count(*), count({valid to}), count(case when {valid to} < {horizon} then 1 end),
-  max({valid from}), max(case when {valid to} < {horizon} then {valid to} end), max({valid to}), {invalid}{flags}
-from {dimension} d
-where {is member}`
+const versionFiguresSQL = `count(*), count({valid to}), count(case when {valid to} < {horizon} then 1 end),
+  max({valid from}), max(case when {valid to} < {horizon} then {valid to} end), max({valid to}), {invalid}{flags}`
+
+// Where versionFiguresSQL has each figure.
+const (
+	allVersions = iota
+	withEnd
+	withRealEnd
+	lastStart
+	lastRealEnd
+	lastEnd
+	withInvalidEnd
+	closedFlag
+	currentFlag
+)
 
 const keysSQL = `
 select (select max({surrogate key}) from {dimension} d),
@@ -48,6 +62,25 @@ func (l *load) surveyTable(ctx context.Context) error {
 		return nil
 	}
 	return inOrder(ctx, l.surveyKeys, l.surveyVersions)
+}
+
+// startSnapshot surveys the table and dates the load, or leaves most of that to settle
+// where a skim is likely to read every version anyway.
+func (l *load) startSnapshot(ctx context.Context) error {
+	if l.last == nil || l.options.deletedWhen != nil || !l.skims(l.last.Versions, l.last.Versions) {
+		return inOrder(ctx, l.surveyTable, l.settleTime, l.findUnfilled)
+	}
+	l.survey.flag, l.survey.waiting = [2]string{"0", "1"}, true
+	return l.surveyKeys(ctx)
+}
+
+// settle does what startSnapshot left.
+func (l *load) settle(ctx context.Context) error {
+	if !l.survey.waiting {
+		return nil
+	}
+	l.survey.waiting = false
+	return inOrder(ctx, l.surveyVersions, l.settleTime, l.findUnfilled)
 }
 
 // recallSurvey spares a small change the reading of the whole table, where a version
@@ -105,7 +138,7 @@ func (l *load) checkKeysUnique(ctx context.Context, message string) error {
 	return loader.Errorf(message, l.surrogate().Name, l.table.Name.Name, bad).Hintf("Each version needs a key of its own.")
 }
 
-func (l *load) surveyVersions(ctx context.Context) error {
+func (l *load) versionFigures() string {
 	flags := ""
 	flag := l.managed[CurrentFlag]
 	if flag != nil && flag.Type.Kind == loader.Text {
@@ -116,26 +149,61 @@ func (l *load) surveyVersions(ctx context.Context) error {
 	if test := l.session.IsInvalid(l.stored(ValidTo), l.managed[ValidTo].Type); test != "" {
 		invalid = "count(case when " + test + " then 1 end)"
 	}
-	rows, err := l.session.Rows(ctx, l.statement("find the newest boundary and the open end", versionsSQL, "invalid", invalid, "flags", flags), 1)
-	if err != nil {
-		return err
+	return l.statement("", versionFiguresSQL, "invalid", invalid, "flags", flags).SQL
+}
+
+// addUpFigures joins the figures of the table's parts. It gives nil where only the database can order them.
+func addUpFigures(parts []connectors.Row) connectors.Row {
+	if len(parts) == 0 {
+		return nil
 	}
-	s, row := &l.survey, rows[0]
-	ended, closed := count(row[1]), count(row[2])
-	s.rows = count(row[0])
+	all := make(connectors.Row, len(parts[0]))
+	for _, part := range parts {
+		for i, figure := range part {
+			switch {
+			case !figure.Valid:
+			case i <= withRealEnd || i == withInvalidEnd:
+				all[i] = sql.NullString{String: number(count(all[i]) + count(figure)), Valid: true}
+			case i >= closedFlag && all[i].Valid && all[i] != figure, i < closedFlag && !sortsAsText(figure.String):
+				return nil
+			case figure.String >= all[i].String:
+				all[i] = figure
+			}
+		}
+	}
+	return all
+}
+
+func sortsAsText(moment string) bool {
+	const date = len(loader.DateLayout)
+	return moment == loader.EndOfTime || moment == loader.StartOfTime || len(moment) >= date && convert.IsDate([]byte(moment[:date]))
+}
+
+func (l *load) surveyVersions(ctx context.Context) (err error) {
+	s, row := &l.survey, addUpFigures(l.survey.parts)
+	if row == nil {
+		rows, err := l.session.Rows(ctx, l.statement("find the newest boundary and the open end",
+			"select {figures}\nfrom {dimension} d\nwhere {is member}", "figures", l.versionFigures()), 1)
+		if err != nil {
+			return err
+		}
+		row = rows[0]
+	}
+	ended, closed := count(row[withEnd]), count(row[withRealEnd])
+	s.rows = count(row[allVersions])
 	s.current = s.rows - closed
 	if farEnds := ended - closed; 2*farEnds >= s.current {
-		s.openEnd = row[5]
+		s.openEnd = row[lastEnd]
 	}
-	if count(row[6]) > 0 {
+	if count(row[withInvalidEnd]) > 0 {
 		return loader.Errorf("%s of %s is a zero date in %d rows, which says neither that they are open nor when they ended",
-			l.managed[ValidTo].Name, l.table.Name.Name, count(row[6])).Hintf("Give open versions NULL or a far date.")
+			l.managed[ValidTo].Name, l.table.Name.Name, count(row[withInvalidEnd])).Hintf("Give open versions NULL or a far date.")
 	}
-	if flags != "" {
-		s.flag = flagWords(row[7], row[8])
+	if len(row) > closedFlag {
+		s.flag = flagWords(row[closedFlag], row[currentFlag])
 	}
-	if s.newestStart, err = l.readTime(row[3], ValidFrom); err == nil {
-		s.newestEnd, err = l.readTime(row[4], ValidTo)
+	if s.newestStart, err = l.readTime(row[lastStart], ValidFrom); err == nil {
+		s.newestEnd, err = l.readTime(row[lastRealEnd], ValidTo)
 	}
 	return err
 }

@@ -176,6 +176,6 @@ func (Dialect) ImageText(expr string, column connectors.Column) (string, bool) {
 
 // JoinImages implements connectors.Imager. Rows come singly, as group_concat cuts its result
 // short without an error. A binary separator keeps the columns' collations from clashing.
-func (Dialect) JoinImages(texts []string) (string, bool) {
+func (Dialect) JoinImages(texts []string, _ string) (string, bool) {
 	return connectors.JoinFields(fmt.Sprintf("x'%02x'", connectors.FieldSeparator), texts), false
 }

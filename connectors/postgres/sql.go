@@ -186,7 +186,7 @@ func (Dialect) ImageText(expr string, column connectors.Column) (string, bool) {
 }
 
 // JoinImages implements connectors.Imager. The driver would copy a text, and hands a cstring on as it came.
-func (Dialect) JoinImages(texts []string) (string, bool) {
-	return fmt.Sprintf("textout(string_agg(%s, chr(%d)))",
-		connectors.JoinFields(fmt.Sprintf("chr(%d)", connectors.FieldSeparator), texts), connectors.RowSeparator), true
+func (Dialect) JoinImages(texts []string, filter string) (string, bool) {
+	return fmt.Sprintf("textout(string_agg(%s, chr(%d))%s)",
+		connectors.JoinFields(fmt.Sprintf("chr(%d)", connectors.FieldSeparator), texts), connectors.RowSeparator, filter), true
 }

@@ -142,12 +142,12 @@ func (d Dialect) ImageText(expr string, column connectors.Column) (string, bool)
 
 // JoinImages implements connectors.Imager. Rows without NULL are joined by ||, which
 // unlike concat_ws allocates nothing: all connections share one allocator's lock.
-func (Dialect) JoinImages(texts []string) (string, bool) {
+func (Dialect) JoinImages(texts []string, filter string) (string, bool) {
 	const maxDepth = 100
 	separator := fmt.Sprintf("char(%d)", connectors.FieldSeparator)
 	row := connectors.JoinFields(separator, texts)
 	if len(texts) <= maxDepth {
 		row = "coalesce(" + strings.Join(texts[1:], " || "+separator+" || ") + ", " + row + ")"
 	}
-	return fmt.Sprintf("cast(group_concat(%s, char(%d)) as blob)", row, connectors.RowSeparator), true
+	return fmt.Sprintf("cast(group_concat(%s, char(%d))%s as blob)", row, connectors.RowSeparator, filter), true
 }
