@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -58,6 +60,8 @@ const (
 	// hash, which save most visits to versions with other keys.
 	numberBits = 26
 	numberMask = 1<<numberBits - 1
+
+	maxIndexers = 4
 )
 
 // versions finds current versions by their key's hash, by open addressing.
@@ -65,7 +69,6 @@ type versions struct {
 	mu     sync.Mutex
 	blocks []*[]version
 	slots  []uint32
-	warmth uint64 // keeps the reads of warm from being optimised away
 }
 
 // adder gives a function by which one goroutine adds versions, before index is called.
@@ -88,23 +91,64 @@ func (v *versions) index() (distinct bool) {
 	for _, block := range v.blocks {
 		count += len(*block)
 	}
-	v.slots, distinct = make([]uint32, 2*count+1), true
-	// Writing each page first saves it a fault.
-	clear(v.slots)
-	for b, block := range v.blocks {
-		for i := range *block {
-			v.warmth += uint64(v.slots[v.home((*block)[i].key)])
-		}
-		for i := range *block {
-			added := &(*block)[i]
-			if slot, twin := v.probe(added.key); twin == nil {
-				v.slots[slot] = tag(added.key) | uint32(b<<blockBits+i+1)
-			} else {
-				added.state, twin.state, distinct = doubtful, doubtful, false
-			}
+	v.slots = make([]uint32, 2*count+1)
+	// Each goroutine takes the keys whose homes are in its own stretch of slots.
+	stretches := min(runtime.GOMAXPROCS(0), maxIndexers)
+	size, left := uint64(len(v.slots)/stretches+1), make([][]uint32, stretches)
+	var indexing sync.WaitGroup
+	for i := range left {
+		indexing.Go(func() { left[i] = v.indexStretch(uint64(i)*size, (uint64(i)+1)*size) })
+	}
+	indexing.Wait()
+	distinct = true
+	for _, content := range slices.Concat(left...) {
+		added := v.inSlot(content)
+		if slot, twin := v.probe(added.key); twin == nil {
+			v.slots[slot] = content
+		} else {
+			added.state, twin.state, distinct = doubtful, doubtful, false
 		}
 	}
 	return distinct
+}
+
+// indexStretch leaves those versions that would run past the stretch, or that may have a twin.
+func (v *versions) indexStretch(from, to uint64) (left []uint32) {
+	slots := v.slots[min(from, uint64(len(v.slots))):min(to, uint64(len(v.slots)))]
+	// Writing each page first saves it a fault.
+	clear(slots)
+	type entry struct {
+		home    uint64
+		content uint32
+	}
+	own := make([]entry, blockSize+1)
+	for b, block := range v.blocks {
+		count := 0
+		for i := range *block {
+			key := (*block)[i].key
+			own[count] = entry{v.home(key) - from, tag(key) | uint32(b<<blockBits+i+1)}
+			if own[count].home < uint64(len(slots)) {
+				count++
+			}
+		}
+		var warmth uint32
+		for _, e := range own[:count] {
+			warmth += slots[e.home]
+		}
+		runtime.KeepAlive(warmth)
+		for _, e := range own[:count] {
+			slot := e.home
+			for slot < uint64(len(slots)) && slots[slot] != 0 && slots[slot]^e.content > numberMask {
+				slot++
+			}
+			if slot < uint64(len(slots)) && slots[slot] == 0 {
+				slots[slot] = e.content
+			} else {
+				left = append(left, e.content)
+			}
+		}
+	}
+	return left
 }
 
 func tag(key uint64) uint32 { return uint32(key) &^ numberMask }
@@ -131,7 +175,7 @@ func (v *versions) warm(rows []fingerprint) {
 			sum += v.inSlot(content).key
 		}
 	}
-	v.warmth += sum
+	runtime.KeepAlive(sum)
 }
 
 // probe gives the version with a key's hash, or else the slot where it would go.

@@ -16,7 +16,7 @@ func main() {
 	// A large heap is mostly fingerprints, without pointers: collecting it often costs
 	// little. A small one would be collected for every few batches, but for the ballast,
 	// which is never touched and so takes no memory.
-	debug.SetGCPercent(40)
+	debug.SetGCPercent(30)
 	ballast := make([]byte, 48<<20)
 	// A reader that leaves, as head does, must not kill a load halfway.
 	signal.Ignore(syscall.SIGPIPE)

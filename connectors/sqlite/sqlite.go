@@ -35,8 +35,8 @@ var traits = connectors.Traits{
 	Name: "SQLite", Schemes: []string{"sqlite", "sqlite3"},
 	TransactionalDDL: true, CommitWaits: true, LooseTypes: true, MaxName: 255,
 	Version: "select 'SQLite ' || sqlite_version()",
-	Begin:   []string{"pragma cache_size = -8192; pragma temp.cache_size = -4096"},
-	Reader:  []string{"pragma busy_timeout = 100"},
+	Begin:   []string{"pragma cache_size = -8192; pragma temp.cache_size = -2048"},
+	Reader:  []string{"pragma busy_timeout = 100; pragma cache_size = -128"},
 	Syntax: connectors.Syntax{
 		Backticks: true, Brackets: true, Block: regexp.MustCompile(`^create (temp |temporary )?trigger `),
 	},
