@@ -9,7 +9,7 @@
 //   - guards.go: the edits into a refusal, where they would do harm
 //   - undo_log.go, apply.go, opening.go, mirror.go, record.go: the edits into the tables
 //
-// skim.go, first_load.go and append.go only make it faster: with or without them,
+// skim.go, plan_ahead.go, first_load.go and append.go only make it faster: with or without them,
 // tables, counts and refusals are the same.
 //
 // The files lookup*.go, junk.go and repoint.go serve facts. History, Audit and Undo
