@@ -191,6 +191,32 @@ func isLabel(spelling loader.Spelling, value []byte) bool {
 	return spelling.Label != "" && spelling.Label == string(value)
 }
 
+// Append converts one value that is not NULL. Where it becomes NULL, ok is false.
+func (c *Converter) Append(ctx context.Context, dst, value []byte) (out []byte, ok bool, err error) {
+	if c.fits(value) {
+		return append(dst, value...), true, nil
+	}
+	if out, err = c.convert(ctx, dst, value, 0); err != nil {
+		return dst, false, err
+	}
+	return out, len(out) > len(dst) || !c.emptyIsNull, nil
+}
+
+// Claimed gives a field's kind or, for an untyped one, the kind that its mask or its source says it has.
+func Claimed(field *loader.Field) loader.Kind {
+	switch pattern := field.Spelling.Mask; {
+	case field.Type.Kind != loader.Untyped:
+		return field.Type.Kind
+	case pattern == "":
+		return field.Declared.Kind
+	case mask.IsBoolean(pattern):
+		return loader.Boolean
+	case mask.IsNumber(pattern):
+		return loader.Decimal
+	}
+	return loader.Timestamp
+}
+
 // Value converts one value that a person typed, such as a key on the command line.
 // NULL comes back as empty text.
 func Value(text string, to loader.Type, zone *time.Location) (string, error) {

@@ -29,15 +29,10 @@ func (n *node) isWritten() bool {
 
 // claimedKind is the node's kind or, for an untyped field, what its source or mask says.
 func (n *node) claimedKind() loader.Kind {
-	switch {
-	case n.typ.Kind != loader.Untyped || n.field == nil:
+	if n.typ.Kind != loader.Untyped || n.field == nil {
 		return n.typ.Kind
-	case n.field.Spelling.Mask == "":
-		return n.field.Declared.Kind
-	case mask.IsNumber(n.field.Spelling.Mask):
-		return loader.Decimal
 	}
-	return loader.Timestamp
+	return convert.Claimed(n.field)
 }
 
 func (n *node) describe() string {

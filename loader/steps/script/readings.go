@@ -1,0 +1,249 @@
+package script
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
+)
+
+// A file's untyped field is a string, so JavaScript would make "21" of qty + 1, and NaN of
+// "1.234,5" * 2. As in expressions, each use of one takes the type of what it meets instead.
+
+const unknown = loader.Untyped
+
+var (
+	arithmetic = []token.Token{token.MINUS, token.MULTIPLY, token.SLASH, token.REMAINDER, token.EXPONENT}
+	orderings  = []token.Token{token.LESS, token.LESS_OR_EQUAL, token.GREATER, token.GREATER_OR_EQUAL}
+	equalities = []token.Token{token.EQUAL, token.NOT_EQUAL, token.STRICT_EQUAL, token.STRICT_NOT_EQUAL}
+
+	textCalls   = strings.Fields("String charAt join padEnd padStart repeat replace replaceAll stringify substr substring toFixed toISOString toLowerCase toString toUpperCase trim")
+	numberCalls = strings.Fields("Number parseFloat parseInt charCodeAt indexOf")
+)
+
+// reader finds the uses of untyped fields that need a reading.
+type reader struct {
+	*binder
+	untyped map[string]int           // the field behind a variable
+	kinds   map[string]loader.Kind   // of the other variables, where that shows
+	wanted  map[ast.Node]loader.Kind // of a sum, by what it stands in
+	known   map[ast.Node]loader.Kind
+	edits   []edit
+}
+
+func (b *binder) readingEdits() []edit {
+	r := &reader{binder: b, untyped: map[string]int{}, kinds: map[string]loader.Kind{}, wanted: map[ast.Node]loader.Kind{}, known: map[ast.Node]loader.Kind{}}
+	for i, name := range b.results {
+		r.kinds[name] = family(b.declared[i].Type.Kind)
+	}
+	for i, field := range b.plan.arguments {
+		if kind := convert.Claimed(&b.input[field]); kind == unknown {
+			r.untyped[b.parameters[i]] = field
+		} else {
+			r.kinds[b.parameters[i]] = family(kind)
+		}
+	}
+	walk(b.start.tree, func(node ast.Node) bool {
+		if binding, ok := node.(*ast.Binding); ok && b.lasting[nameOf(binding.Target)] {
+			r.kinds[nameOf(binding.Target)] = r.kindOf(binding.Initializer)
+		}
+		return true
+	})
+	walk(b.code.tree, r.visit)
+	return r.edits
+}
+
+func family(kind loader.Kind) loader.Kind {
+	switch {
+	case kind.IsNumber():
+		return loader.Decimal
+	case kind.IsTime():
+		return loader.Timestamp
+	case kind == loader.Boolean:
+		return kind
+	}
+	return loader.Text
+}
+
+func (r *reader) visit(node ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.Binding:
+		r.assign(n.Target, n.Initializer)
+	case *ast.AssignExpression:
+		if n.Operator == token.ASSIGN {
+			r.assign(n.Left, n.Right)
+		} else {
+			r.operate(n, n.Operator, n.Left, n.Right)
+		}
+	case *ast.BinaryExpression:
+		r.operate(n, n.Operator, n.Left, n.Right)
+	case *ast.UnaryExpression:
+		if n.Operator == token.MINUS || n.Operator == token.PLUS {
+			r.want(loader.Decimal, n.Operand)
+		}
+	case *ast.SwitchStatement:
+		if len(n.Body) > 0 {
+			r.want(r.kindOf(n.Body[0].Test), n.Discriminant)
+		}
+	case *ast.NewExpression:
+		if nameOf(n.Callee) == "Date" && len(n.ArgumentList) == 1 && nameOf(n.ArgumentList[0]) != "" {
+			r.want(loader.Timestamp, n.ArgumentList...)
+		}
+	case *ast.CallExpression:
+		switch object, method := member(n.Callee); {
+		case nameOf(n.Callee) == "Number", nameOf(object) == "Math":
+			r.want(loader.Decimal, n.ArgumentList...)
+		case method == "toFixed":
+			r.want(loader.Decimal, object)
+		case strings.HasPrefix(method, "get"):
+			r.want(loader.Timestamp, object)
+		}
+	}
+	return true
+}
+
+func (r *reader) assign(target ast.Node, value ast.Expression) {
+	name := nameOf(target)
+	if at := slices.Index(r.results, name); at >= 0 {
+		r.want(family(r.declared[at].Type.Kind), value)
+	} else if field, isAlias := r.untyped[nameOf(value)]; isAlias && name != "" {
+		r.untyped[name] = field
+	} else if name != "" {
+		r.kinds[name] = cmp.Or(r.kindOf(value), r.kinds[name])
+	}
+}
+
+func (r *reader) operate(at ast.Node, operator token.Token, left, right ast.Expression) {
+	kind := r.kindOfPair(left, right)
+	_, leftUntyped := r.untyped[nameOf(left)]
+	_, rightUntyped := r.untyped[nameOf(right)]
+	switch {
+	case slices.Contains(arithmetic, operator):
+		kind = loader.Decimal
+	case operator == token.PLUS:
+		if kind = cmp.Or(kind, r.wanted[at]); kind == unknown && (leftUntyped || rightUntyped) {
+			r.refuse(at, "could add numbers or join text")
+		}
+	case slices.Contains(orderings, operator):
+		if kind == unknown && leftUntyped && rightUntyped {
+			r.refuse(at, "could order numbers, dates or text")
+		}
+	case !slices.Contains(equalities, operator):
+		return
+	}
+	if _, assigns := at.(*ast.AssignExpression); !assigns {
+		r.want(kind, left)
+	} else if leftUntyped && kind == loader.Decimal {
+		r.faults = append(r.faults, r.code.invalidf(at, "%s has no type yet, so it cannot be changed in place", nameOf(left)).
+			Hintf("Write it out, as in %s = %[1]s %s 1.", nameOf(left), operator))
+	}
+	r.want(kind, right)
+}
+
+func (r *reader) refuse(at ast.Node, doubt string) {
+	r.faults = append(r.faults, r.code.invalidf(at, "this %s, as a field in it has no type yet", doubt).
+		Hintf("Write Number(x) or String(x) on one side, or give the field a type with the option types of its source."))
+}
+
+// want says what kind some expressions are used as.
+func (r *reader) want(kind loader.Kind, expressions ...ast.Expression) {
+	for _, e := range expressions {
+		switch e := e.(type) {
+		case *ast.Identifier:
+			if field, ok := r.untyped[nameOf(e)]; ok && kind != unknown && kind != loader.Text {
+				r.edits = append(r.edits, wrap(e, r.opening(reading{field, kind})))
+			}
+		case *ast.ConditionalExpression:
+			r.want(kind, e.Consequent, e.Alternate)
+		case *ast.BinaryExpression:
+			if r.wanted[e] = kind; isFallback(e) {
+				r.want(kind, e.Left, e.Right)
+			}
+		}
+	}
+}
+
+func (r *reader) opening(wanted reading) string {
+	if !slices.Contains(r.plan.readings, wanted) {
+		r.plan.readings = append(r.plan.readings, wanted)
+	}
+	return fmt.Sprintf("%s(%d, ", readName, slices.Index(r.plan.readings, wanted))
+}
+
+func isFallback(e *ast.BinaryExpression) bool {
+	return e.Operator == token.LOGICAL_OR || e.Operator == token.COALESCE
+}
+
+func (r *reader) kindOfPair(left, right ast.Expression) loader.Kind {
+	a, b := r.kindOf(left), r.kindOf(right)
+	if b == loader.Text {
+		return b
+	}
+	return cmp.Or(a, b)
+}
+
+// kindOf remembers its answers, since each link of a long sum asks about all before it.
+func (r *reader) kindOf(e ast.Expression) loader.Kind {
+	kind, found := r.known[e]
+	if !found {
+		kind = r.findKind(e)
+		r.known[e] = kind
+	}
+	return kind
+}
+
+func (r *reader) findKind(e ast.Expression) loader.Kind {
+	switch e := e.(type) {
+	case *ast.StringLiteral, *ast.TemplateLiteral:
+		return loader.Text
+	case *ast.NumberLiteral:
+		return loader.Decimal
+	case *ast.BooleanLiteral:
+		return loader.Boolean
+	case *ast.Identifier:
+		if _, ok := r.untyped[nameOf(e)]; !ok {
+			return r.kinds[nameOf(e)]
+		}
+	case *ast.ConditionalExpression:
+		return r.kindOfPair(e.Consequent, e.Alternate)
+	case *ast.UnaryExpression:
+		return map[token.Token]loader.Kind{token.MINUS: loader.Decimal, token.PLUS: loader.Decimal}[e.Operator]
+	case *ast.BinaryExpression:
+		if slices.Contains(arithmetic, e.Operator) {
+			return loader.Decimal
+		} else if e.Operator == token.PLUS || isFallback(e) {
+			return r.kindOfPair(e.Left, e.Right)
+		}
+	case *ast.NewExpression:
+		return map[string]loader.Kind{"Date": loader.Timestamp}[nameOf(e.Callee)]
+	case *ast.CallExpression:
+		return kindOfCall(e)
+	default:
+		return r.kindOfMember(member(e))
+	}
+	return unknown
+}
+
+func kindOfCall(call *ast.CallExpression) loader.Kind {
+	object, method := member(call.Callee)
+	switch name := cmp.Or(method, nameOf(call.Callee)); {
+	case slices.Contains(textCalls, name):
+		return loader.Text
+	case slices.Contains(numberCalls, name), nameOf(object) == "Math":
+		return loader.Decimal
+	}
+	return unknown
+}
+
+func (r *reader) kindOfMember(object ast.Expression, name string) loader.Kind {
+	if _, whole := r.params[name].(int64); name == "length" || whole && nameOf(object) == paramsName {
+		return loader.Decimal
+	}
+	return unknown
+}

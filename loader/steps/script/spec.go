@@ -1,0 +1,58 @@
+// Package script is the step that runs JavaScript for each row.
+//
+// A dialect turns the user's scripts into a plan and supplies their functions. The rest is
+// the same for every dialect: engines run the plan, values cross by the rules in values_in.go
+// and values_out.go, and a watch stops a script that runs away.
+package script
+
+import (
+	"errors"
+	"time"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
+)
+
+// The options that hold scripts. Messages call a script by its option.
+const startOption, codeOption, endOption = "start", "code", "end"
+
+// Spec describes the step script.
+func Spec() *loader.Spec {
+	return &loader.Spec{
+		Kind:     "script",
+		Category: "Rows",
+		Summary:  "Runs JavaScript for each row, to add or replace fields, drop rows or send more.",
+		Help: "Fields are variables, and NULL is `null`. `skip()` drops the row, `emit({name: value})` sends another, `log(x)` writes to " +
+			"the log, and `params.name` is a parameter. A script reaches no file and no network. See [scripts](scripts.md).",
+		Example: "- script:\n    fields: {initials: text}\n    code: initials = name.split(' ').map(word => word[0]).join('')\n",
+		Inputs:  loader.OneInput,
+		Ports:   []string{loader.MainPort},
+		Options: []loader.Option{
+			{Name: codeOption, Type: loader.ScriptOption, Required: true, Help: "Runs for each row. Its variables start anew each time."},
+			{Name: "fields", Type: loader.MappingOption, Help: "The variables that become fields, each with its type. One with the name of an input field replaces it."},
+			{Name: startOption, Type: loader.ScriptOption, Help: "Runs before the first row. Its variables and functions last through all rows."},
+			{Name: endOption, Type: loader.ScriptOption, Help: "Runs after the last row."},
+			{Name: "max_seconds", Type: loader.IntegerOption, Default: "10", Help: "How long one row, the start or the end may take; 0 for no limit."},
+			{Name: "max_memory", Type: loader.IntegerOption, Default: "1024", Help: "By how many MiB the run's memory may grow under the script; 0 for no limit."},
+		},
+		New: newStep,
+	}
+}
+
+func newStep(options *loader.Options) (loader.Step, error) {
+	s := &step{options: options, limits: limits{
+		time: time.Duration(options.Int("max_seconds")) * time.Second, memory: uint64(options.Int("max_memory")) << 20,
+	}}
+	var faults []error
+	for _, pair := range options.Pairs("fields") {
+		typ, err := convert.ParseType(pair.Value)
+		if err != nil {
+			faults = append(faults, options.Invalidf("fields", "%s needs a type, as in {%[1]s: text}: %s", pair.Key, loader.Errors(err)[0].Message).
+				Hintf("%s", loader.Errors(err)[0].Hint))
+		}
+		s.declared = append(s.declared, loader.Field{Name: pair.Key, Type: typ})
+	}
+	var err error
+	s.dialect, err = newNative(options)
+	return s, errors.Join(append(faults, err)...)
+}

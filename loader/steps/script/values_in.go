@@ -1,0 +1,157 @@
+package script
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dop251/goja"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
+)
+
+const (
+	maxSafeInteger = 1<<53 - 1
+	sureDigits     = 15 // that a number always keeps
+	nanoDigits     = 9
+)
+
+// input makes JavaScript values of a field's.
+type input struct {
+	column    int
+	name      string
+	kind      loader.Kind
+	converter *convert.Converter // for an untyped field
+	scratch   []byte
+}
+
+func (e *engine) newInput(column int, kind loader.Kind) (in *input, err error) {
+	field := e.input[column]
+	in = &input{column: column, name: field.Name, kind: kind}
+	if field.Type.Kind == loader.Untyped && family(kind) != loader.Text {
+		in.converter, err = convert.New(field, loader.Type{Kind: kind, Scale: nanoDigits}, nil)
+	}
+	return in, err
+}
+
+func (e *engine) setUpFields() error {
+	var faults []error
+	commaLikely := false
+	for _, column := range e.plan.arguments {
+		field := &e.input[column]
+		in, err := e.newInput(column, convert.Claimed(field))
+		e.inputs, faults = append(e.inputs, in), append(faults, err)
+		commaLikely = commaLikely || in.kind == loader.Untyped && (field.Spelling.CommaLikely || field.Spelling.Locale != "")
+	}
+	for _, r := range e.plan.readings {
+		in, err := e.newInput(r.field, r.kind)
+		e.readings, faults = append(e.readings, in), append(faults, err)
+	}
+	for _, field := range e.declared {
+		out, err := newOutput(field, commaLikely)
+		e.outputs, faults = append(e.outputs, out), append(faults, err)
+	}
+	e.arguments = make([]goja.Value, len(e.inputs))
+	return errors.Join(faults...)
+}
+
+// read takes the text of an untyped field as its use asks. What the script has put in its place stays as it is.
+func (e *engine) read(in *input, held goja.Value) goja.Value {
+	if !goja.IsString(held) {
+		return held
+	}
+	e.text = append(e.text[:0], e.bounded(held).String()...)
+	value, err := e.value(in, e.text)
+	if err != nil {
+		e.throw(err)
+	}
+	return value
+}
+
+// value never changes what it is given: a number that a float would round does not become one.
+func (e *engine) value(in *input, value []byte) (goja.Value, error) {
+	if in.converter != nil {
+		var ok bool
+		var err error
+		e.running.Store(false) // a doubtful value has its whole column read, which is not the script's time
+		in.scratch, ok, err = in.converter.Append(e.ctx, in.scratch[:0], value)
+		if e.running.Store(true); !ok {
+			return goja.Null(), refusal(err, in.name)
+		}
+		value = in.scratch
+	}
+	switch in.kind {
+	case loader.Integer, loader.Decimal:
+		return e.exactNumber(value), nil
+	case loader.Float:
+		f, _ := strconv.ParseFloat(string(value), 64)
+		return e.vm.ToValue(f), nil
+	case loader.Boolean:
+		return e.vm.ToValue(value[0] == '1'), nil
+	case loader.Date, loader.Timestamp, loader.Instant:
+		return e.date(value)
+	case loader.Bytes:
+		return e.vm.New(e.classes.bytes, e.vm.ToValue(e.vm.NewArrayBuffer(slices.Clone(value))))
+	}
+	return e.vm.ToValue(string(value)), nil
+}
+
+// refusal names the field in a converter's refusal. Any other error is wrapped, as it is not the script's.
+func refusal(err error, field string) error {
+	if refused, ok := errors.AsType[*convert.ValueError](err); ok {
+		return &loader.Error{Column: field, Message: refused.Error(), Hint: refused.Hint}
+	}
+	return errors.Join(err)
+}
+
+func (e *engine) exactNumber(decimal []byte) goja.Value {
+	f, _ := strconv.ParseFloat(string(decimal), 64)
+	if len(decimal) <= sureDigits {
+		return e.vm.ToValue(f)
+	}
+	trimmed := convert.TrimZeros(decimal)
+	switch whole := bytes.IndexByte(trimmed, '.') < 0; {
+	case whole && math.Abs(f) > maxSafeInteger:
+		large, _ := new(big.Int).SetString(string(trimmed), 10)
+		return e.vm.ToValue(large)
+	case whole || significantDigits(trimmed) <= sureDigits && f != 0:
+		return e.vm.ToValue(f)
+	}
+	long := e.vm.CreateObject(e.longDecimal)
+	_ = long.Set("digits", string(decimal)) // a new object takes any property
+	return long
+}
+
+// significantDigits counts those of a number without an exponent.
+func significantDigits(number []byte) int {
+	digits := bytes.Trim(number, "-0.")
+	return len(digits) - bytes.Count(digits, []byte("."))
+}
+
+// date gives a Date that shows the value's figures, or the word infinity.
+func (e *engine) date(value []byte) (goja.Value, error) {
+	figures, finite := convert.Figures(value)
+	if !finite {
+		return e.vm.ToValue(string(value)), nil
+	}
+	t := figures.In(time.UTC)
+	date, err := e.vm.New(e.classes.date, e.vm.ToValue(t.UnixMilli()))
+	if err == nil && figures.Nanos%int(time.Millisecond) != 0 {
+		err = date.SetSymbol(e.exactTime, t.Format(time.RFC3339Nano))
+	}
+	return date, err
+}
+
+// parseTime reads text as a file's date is read, and gives milliseconds, or NaN where it is no date or could be two.
+func parseTime(text string) float64 {
+	value, _ := convert.Value(text, loader.Type{Kind: loader.Instant, Scale: nanoDigits}, nil)
+	if figures, ok := convert.Figures([]byte(value)); ok {
+		return float64(figures.In(time.UTC).UnixMilli())
+	}
+	return math.NaN()
+}
