@@ -16,6 +16,7 @@ import (
 	"github.com/ladle-etl/ladle/dimension/calendar"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/steps"
+	"github.com/ladle-etl/ladle/loader/steps/script"
 )
 
 // Dialects lists the databases.
@@ -42,6 +43,7 @@ func Registry() *loader.Registry {
 			dimension.LookupSpec(),
 			dimension.JunkSpec(),
 			calendar.Spec(),
+			script.Spec(),
 		),
 		Connect: Dialects().Connect,
 	}
