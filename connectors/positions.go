@@ -24,14 +24,14 @@ const lineBits = 34
 
 // Of numbers the rows of the next batch.
 func (p *Positions) Of(batch *loader.Batch) []int64 {
-	if len(p.files) == 0 {
-		p.files = []fileRun{{name: batch.File}}
-	} else if p.files[len(p.files)-1].name != batch.File {
-		p.run, p.line = p.run+1, 0
-		p.files = append(p.files, fileRun{firstRun: p.run, name: batch.File})
-	}
 	numbers := make([]int64, batch.Len())
 	for row, line := range batch.Lines {
+		if file := batch.Place(row).File; len(p.files) == 0 {
+			p.files = []fileRun{{name: file}}
+		} else if p.files[len(p.files)-1].name != file {
+			p.run, p.line = p.run+1, 0
+			p.files = append(p.files, fileRun{firstRun: p.run, name: file})
+		}
 		if line <= p.line {
 			p.run++
 		}

@@ -1,5 +1,7 @@
 package loader
 
+import "slices"
+
 // A source ends a batch at whichever of these it reaches first. The size keeps a
 // batch in the processor's cache from one step to the next.
 const (
@@ -11,9 +13,10 @@ const (
 // hold it, so nobody changes it: a step makes a new batch, sharing what it can.
 type Batch struct {
 	Columns []Vector
-	File    string  // the file that the rows came from; empty for rows of a query
-	Lines   []int64 // per row, the line on which it starts, or its number in the query
-	Done    float64 // the share of the source read so far; zero when unknown
+	File    string   // the file that the rows came from; empty for rows of a query
+	Files   []string // per row, in the place of File, where a step such as sort has mixed files
+	Lines   []int64  // per row, the line on which it starts, or its number in the query
+	Done    float64  // the share of the source read so far; zero when unknown
 }
 
 // Len is the number of rows.
@@ -31,7 +34,7 @@ func (b *Batch) Size() int {
 
 // With gives the same rows with other columns.
 func (b *Batch) With(columns []Vector) *Batch {
-	return &Batch{Columns: columns, File: b.File, Lines: b.Lines, Done: b.Done}
+	return &Batch{Columns: columns, File: b.File, Files: b.Files, Lines: b.Lines, Done: b.Done}
 }
 
 // Pick copies the given rows.
@@ -40,9 +43,9 @@ func (b *Batch) Pick(rows []int) *Batch {
 	for i := range b.Columns {
 		picked.Columns[i] = b.Columns[i].Pick(rows)
 	}
-	picked.Lines = make([]int64, len(rows))
-	for i, row := range rows {
-		picked.Lines[i] = b.Lines[row]
+	picked.Files, picked.Lines = nil, make([]int64, 0, len(rows))
+	for _, row := range rows {
+		picked.AddPlace(b.Place(row))
 	}
 	return picked
 }
@@ -53,9 +56,29 @@ func (b *Batch) Slice(from, to int) *Batch {
 	for i, column := range b.Columns {
 		part.Columns[i] = Vector{Data: column.Data, Spans: column.Spans[from:to:to]}
 	}
-	part.Lines = b.Lines[from:to:to]
+	if part.Lines = b.Lines[from:to:to]; b.Files != nil {
+		part.Files = b.Files[from:to:to]
+	}
 	return part
 }
 
 // Place says where a row came from.
-func (b *Batch) Place(row int) Place { return Place{File: b.File, Line: b.Lines[row]} }
+func (b *Batch) Place(row int) Place {
+	if b.Files != nil {
+		return Place{File: b.Files[row], Line: b.Lines[row]}
+	}
+	return Place{File: b.File, Line: b.Lines[row]}
+}
+
+// AddPlace gives the place of one more row to a batch that is being made.
+func (b *Batch) AddPlace(place Place) {
+	switch {
+	case b.Files != nil:
+		b.Files = append(b.Files, place.File)
+	case len(b.Lines) == 0:
+		b.File = place.File
+	case place.File != b.File:
+		b.File, b.Files = "", append(slices.Repeat([]string{b.File}, len(b.Lines)), place.File)
+	}
+	b.Lines = append(b.Lines, place.Line)
+}

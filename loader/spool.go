@@ -130,12 +130,16 @@ func (s *Spool) Close() error {
 	return file.Close()
 }
 
-// encodeRows writes the row count, the lines, then each value after its length
-// plus one, where zero is NULL.
+// encodeRows writes the row count, the lines, the files of rows that have their own, then
+// each value after its length plus one, where zero is NULL.
 func encodeRows(batch *Batch, size int) []byte {
 	out := binary.AppendUvarint(make([]byte, 0, size), uint64(batch.Len()))
 	for _, line := range batch.Lines {
 		out = binary.AppendUvarint(out, uint64(line))
+	}
+	out = binary.AppendUvarint(out, uint64(len(batch.Files)))
+	for _, file := range batch.Files {
+		out = append(binary.AppendUvarint(out, uint64(len(file))), file...)
 	}
 	for i := range batch.Columns {
 		for row := range batch.Len() {
@@ -159,6 +163,11 @@ func decodeRows(batch *Batch, columns int, encoded []byte) {
 	batch.Lines = make([]int64, next())
 	for row := range batch.Lines {
 		batch.Lines[row] = int64(next())
+	}
+	for range next() {
+		length := uint32(next())
+		batch.Files = append(batch.Files, string(encoded[at:at+length]))
+		at += length
 	}
 	batch.Columns = make([]Vector, columns)
 	for i := range batch.Columns {
