@@ -264,12 +264,8 @@ func (e *evidence) measure(size *extent) {
 }
 
 func (e *evidence) addWrittenTime(w *writtenTime, value []byte) *ValueError {
-	if w.shortYear {
-		w.Year += 2000
-	}
-	possible, exists := w.readings()
-	// 1.2.24 is as likely the number of a release.
-	if !exists || w.shortYear && w.separator != '/' && len(value) < len("01.02.24") {
+	possible, isTime := w.plausible(value)
+	if !isTime {
 		e.seen |= sawText
 		return nil
 	}

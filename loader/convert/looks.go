@@ -1,0 +1,55 @@
+package convert
+
+import (
+	"bytes"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/mask"
+)
+
+// Looks judges values one at a time, for a consumer that takes a column of mixed kinds.
+type Looks struct{ number mask.Decimal }
+
+// Kind gives Decimal or Timestamp if some way of writing makes one of the value, and else Text.
+// Which way its column has is for a Converter to settle.
+func (l *Looks) Kind(value []byte) loader.Kind {
+	if value = bytes.TrimSpace(value); !hasDigit(value) {
+		return loader.Text
+	}
+	if whole, _ := plainShape(value); whole > 0 {
+		return loader.Decimal
+	}
+	if IsDate(value) {
+		return loader.Timestamp
+	}
+	if _, isNumber := numberReadings(&l.number, value); isNumber && !hasHugeExponent(&l.number) {
+		return loader.Decimal
+	}
+	var w writtenTime
+	if w.read(value) {
+		if _, isTime := w.plausible(value); isTime {
+			return loader.Timestamp
+		}
+	}
+	return loader.Text
+}
+
+// hasDigit looks as far as the first digit of any number or date can be.
+func hasDigit(value []byte) bool {
+	for _, c := range value[:min(len(value), len("Wednesday, September 1"))] {
+		if c-'0' <= 9 {
+			return true
+		}
+	}
+	return false
+}
+
+// plausible is readings for a value of which nothing says that it is a date.
+func (w *writtenTime) plausible(value []byte) (possible reading, isTime bool) {
+	if w.shortYear {
+		w.Year += 2000
+	}
+	possible, exists := w.readings()
+	// 1.2.24 is as likely the number of a release.
+	return possible, exists && (!w.shortYear || w.separator == '/' || len(value) >= len("01.02.24"))
+}
