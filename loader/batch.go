@@ -39,15 +39,31 @@ func (b *Batch) With(columns []Vector) *Batch {
 
 // Pick copies the given rows.
 func (b *Batch) Pick(rows []int) *Batch {
-	picked := b.With(make([]Vector, len(b.Columns)))
-	for i := range b.Columns {
-		picked.Columns[i] = b.Columns[i].Pick(rows)
-	}
-	picked.Files, picked.Lines = nil, make([]int64, 0, len(rows))
-	for _, row := range rows {
-		picked.AddPlace(b.Place(row))
+	picked := b.Share(rows)
+	for i := range picked.Columns {
+		picked.Columns[i] = picked.Columns[i].compact()
 	}
 	return picked
+}
+
+// Share gives any rows, in any order and as often as named, without copying their bytes.
+func (b *Batch) Share(rows []int) *Batch {
+	shared := b.With(make([]Vector, len(b.Columns)))
+	for i, column := range b.Columns {
+		shared.Columns[i] = Vector{Data: column.Data, Spans: gather(column.Spans, rows)}
+	}
+	if shared.Lines = gather(b.Lines, rows); b.Files != nil {
+		shared.Files = gather(b.Files, rows)
+	}
+	return shared
+}
+
+func gather[T any](all []T, positions []int) []T {
+	some := make([]T, len(positions))
+	for i, at := range positions {
+		some[i] = all[at]
+	}
+	return some
 }
 
 // Slice gives the rows from one to before another, sharing their values.

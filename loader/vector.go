@@ -73,10 +73,7 @@ func (v *Vector) Size() int {
 
 // Pick copies the given rows, so that the result keeps no other rows in memory.
 func (v *Vector) Pick(rows []int) Vector {
-	picked := Vector{Data: v.Data, Spans: make([]Span, len(rows))}
-	for i, row := range rows {
-		picked.Spans[i] = v.Spans[row]
-	}
+	picked := Vector{Data: v.Data, Spans: gather(v.Spans, rows)}
 	return picked.compact()
 }
 

@@ -8,7 +8,16 @@ import (
 )
 
 // Looks judges values one at a time, for a consumer that takes a column of mixed kinds.
-type Looks struct{ number mask.Decimal }
+type Looks struct {
+	number mask.Decimal
+	locale *mask.Locale
+}
+
+// NewLooks judges the values of a field. A fault in its locale is left for New to report.
+func NewLooks(field loader.Field) *Looks {
+	locale, _ := localeOf(&field)
+	return &Looks{locale: locale}
+}
 
 // Kind gives Decimal or Timestamp if some way of writing makes one of the value, and else Text.
 // Which way its column has is for a Converter to settle.
@@ -26,7 +35,7 @@ func (l *Looks) Kind(value []byte) loader.Kind {
 		return loader.Decimal
 	}
 	var w writtenTime
-	if w.read(value) {
+	if w.read(value, l.locale) {
 		if _, isTime := w.plausible(value); isTime {
 			return loader.Timestamp
 		}
