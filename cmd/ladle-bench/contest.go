@@ -105,22 +105,29 @@ func (c contest) trial(w warehouse, s *side) (digest, error) {
 	if err := w.restore(c.state); err != nil {
 		return digest{}, err
 	}
-	command := s.command()
-	start := time.Now()
-	if _, err := execute(command); err != nil {
+	if err := s.time(); err != nil {
 		return digest{}, err
 	}
-	elapsed := time.Since(start)
-	s.times = append(s.times, elapsed)
-	s.peakBytes = max(s.peakBytes, peakMemory(command.ProcessState))
-	log.Printf("  %-8s %s", s.name, formatSeconds(elapsed.Seconds()))
-
 	db, err := w.connect()
 	if err != nil {
 		return digest{}, err
 	}
 	defer db.Close()
 	return c.inspect(db)
+}
+
+// time runs the side's command once.
+func (s *side) time() error {
+	command := s.command()
+	start := time.Now()
+	if _, err := execute(command); err != nil {
+		return err
+	}
+	elapsed := time.Since(start)
+	s.times = append(s.times, elapsed)
+	s.peakBytes = max(s.peakBytes, peakMemory(command.ProcessState))
+	log.Printf("  %-8s %s", s.name, formatSeconds(elapsed.Seconds()))
+	return nil
 }
 
 // median is zero for no times.
