@@ -28,6 +28,7 @@ type Formatting struct {
 	options    *loader.Options
 	zone       *time.Location
 	byKind     map[loader.Kind]string
+	names      []string
 	formatters []*convert.Formatter
 }
 
@@ -51,6 +52,7 @@ func ReadFormatting(options *loader.Options) (*Formatting, error) {
 
 // Describe prepares for the fields that are to be written.
 func (f *Formatting) Describe(fields []loader.Field) error {
+	f.names = loader.FieldNames(fields)
 	masks := make([]string, len(fields))
 	faults := []error{EachNamed(f.options, "masks", fields, "the file", func(entry, field int) error {
 		masks[field] = f.options.Pairs("masks")[entry].Value
@@ -75,8 +77,8 @@ func (f *Formatting) Format(ctx context.Context, batch *loader.Batch) ([]loader.
 	columns := make([]loader.Vector, len(f.formatters))
 	for i, formatter := range f.formatters {
 		var err error
-		if columns[i], err = formatter.Column(ctx, batch, i); err != nil {
-			return nil, err
+		if columns[i], err = formatter.Format(ctx, &batch.Columns[i]); err != nil {
+			return nil, blameValue(err, batch, f.names[i])
 		}
 	}
 	return columns, nil

@@ -31,7 +31,7 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (loader.Rows
 	if err := checkFrom(in.options, scope); err != nil {
 		return loader.Rows{}, err
 	}
-	in.lenient = in.options.Has("on_error")
+	in.lenient = scope.Rejects()
 	members, err := in.open(ctx, scope, in.options.List("path"))
 	if err != nil {
 		return loader.Rows{}, err

@@ -152,7 +152,8 @@ func (t *target) openPart(ctx context.Context, part *placement) (_ io.Writer, er
 	case t.scope.DryRun():
 		return io.Discard, nil
 	case t.name == StandardPath:
-		return t.scope.Stdout(), nil
+		_, err = t.scope.Stdout().Write(nil) // tells its owner that it is taken, also if no row comes
+		return t.scope.Stdout(), err
 	case t.direct:
 		t.file, err = os.OpenFile(part.path, os.O_WRONLY, 0)
 	default:

@@ -134,12 +134,16 @@ func (t *Typing) Convert(ctx context.Context, batch *loader.Batch) (*loader.Batc
 			continue
 		}
 		var err error
-		columns[i], err = converter.Convert(ctx, &batch.Columns[i])
-		if refusal, ok := errors.AsType[*convert.ValueError](err); ok {
-			return nil, refusal.At(loader.Place{}, t.fields[i].Name).InRow(batch, refusal.Row)
-		} else if err != nil {
-			return nil, err
+		if columns[i], err = converter.Convert(ctx, &batch.Columns[i]); err != nil {
+			return nil, blameValue(err, batch, t.fields[i].Name)
 		}
 	}
 	return batch.With(columns), nil
+}
+
+func blameValue(err error, batch *loader.Batch, field string) error {
+	if refusal, ok := errors.AsType[*convert.ValueError](err); ok {
+		return refusal.At(loader.Place{}, field).InRow(batch, refusal.Row)
+	}
+	return err
 }

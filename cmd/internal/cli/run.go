@@ -95,7 +95,7 @@ func buildFile(path string, setup loader.Setup) (*loader.Pipeline, error) {
 }
 
 func (a *app) runSettings(config *configs.Config) loader.RunSettings {
-	return loader.RunSettings{Profiles: config, Stdin: a.process.Stdin, Log: a.log()}
+	return loader.RunSettings{Profiles: config, Stdin: a.process.Stdin, Stdout: rowsOut{a}, Log: a.log()}
 }
 
 func (a *app) run(ctx context.Context, pipeline *loader.Pipeline, config *configs.Config, flags runFlags, dated bool) error {
