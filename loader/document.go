@@ -16,11 +16,13 @@ const MaxDocumentSize = 32 << 20
 
 // Document is a pipeline as written, not yet checked.
 type Document struct {
-	File    string // for messages and relative paths; may be empty
-	Name    string
-	Params  []Param
-	Steps   []StepDocument
-	Literal bool // values hold no ${name}: a shell has expanded them already
+	File        string // for messages and relative paths; may be empty
+	Name        string
+	Description string
+	Notes       []Note
+	Params      []Param
+	Steps       []StepDocument
+	Literal     bool // values hold no ${name}: a shell has expanded them already
 
 	faults []error // mistakes of form, which Build reports along with its own
 }
@@ -32,6 +34,9 @@ type StepDocument struct {
 	From     []string // each a name or name.port; empty for the step above
 	Settings []Setting
 	Line     int64
+
+	Description string
+	At          *Point // nil for a step that was never placed on the canvas
 }
 
 // ReadDocument reads a pipeline file.

@@ -35,14 +35,16 @@ func (r *documentReader) readRoot(root *yaml.Node) {
 		case "name":
 			r.doc.Name = r.scalar(e.value, "name")
 		case "description":
-			r.scalar(e.value, "description")
+			r.doc.Description = r.scalar(e.value, "description")
+		case "notes":
+			r.doc.Notes = r.notes(e.value)
 		case "params":
 			r.readParams(e.value)
 		case "steps":
 			r.readSteps(e.value)
 		default:
 			_ = r.failf(e.key, "a pipeline has no section %s", Show(e.key.Value)).
-				Hintf("%s", Suggest(e.key.Value, []string{"name", "description", "params", "steps"}))
+				Hintf("%s", Suggest(e.key.Value, []string{"name", "description", "params", "steps", "notes"}))
 		}
 	}
 }
@@ -82,7 +84,9 @@ func (r *documentReader) readStep(node *yaml.Node) {
 		case "name":
 			step.Name = r.scalar(e.value, "name")
 		case "description":
-			r.scalar(e.value, "description")
+			step.Description = r.scalar(e.value, "description")
+		case "at":
+			step.At = r.point(e.value)
 		case "from":
 			step.From = r.list(e.value, "from")
 		default:
