@@ -30,12 +30,12 @@ type Bench struct {
 	Dir      string
 	Params   map[string]string
 	Settings loader.RunSettings
-	registry *loader.Registry
+	Registry *loader.Registry
 }
 
 // New offers the given steps to pipelines.
 func New(t testing.TB, steps ...*loader.Spec) *Bench {
-	return &Bench{Dir: t.TempDir(), registry: &loader.Registry{Steps: append(slices.Clone(steps), givenSpec(), collectSpec())}}
+	return &Bench{Dir: t.TempDir(), Registry: &loader.Registry{Steps: append(slices.Clone(steps), givenSpec(), collectSpec())}}
 }
 
 // Write saves a file in the folder.
@@ -66,7 +66,7 @@ func (b *Bench) Run(ctx context.Context, pipeline string) (*loader.Report, error
 	if err != nil {
 		return nil, err
 	}
-	built, err := loader.Build(doc, loader.Setup{Registry: b.registry, Params: b.Params})
+	built, err := loader.Build(doc, loader.Setup{Registry: b.Registry, Params: b.Params})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,114 @@
+package kettle
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// stepType says how one of Kettle's types of step is translated.
+type stepType struct {
+	ids   []string // as files have them
+	title string   // as Spoon shows it
+	// translate reads the step's settings and emits native steps. Its sources are translated already.
+	translate func(*step)
+}
+
+// step is a step of a transformation.
+type step struct {
+	part
+	trans            *transformation
+	sources, targets []*step
+
+	// fields is what the file itself tells of the rows: at first of those that arrive, and
+	// once the translation has brought it up to date, of those that leave.
+	fields knownFields
+
+	input   []string         // what the next native step reads
+	routes  map[*step]string // what a target reads, where that is not the last native step
+	emitted []*loader.StepDocument
+}
+
+// emit adds a native step that reads the one emitted before it, or else the step's main
+// sources. It gives the new step's name; the first has that of the Kettle step.
+func (s *step) emit(kind string, settings options) string {
+	name := s.name
+	for n := 2; len(s.emitted) > 0 && s.trans.names[strings.ToLower(name)]; n++ {
+		name = s.name + " " + strconv.Itoa(n)
+	}
+	s.trans.names[strings.ToLower(name)] = true
+	native := &loader.StepDocument{Name: name, Kind: kind, From: s.input, Settings: settings.settings(s.line), Line: s.line}
+	if native.At = s.first("GUI").position(); native.At != nil {
+		const below = 70
+		native.At.Y += below * len(s.emitted)
+	}
+	s.emitted, s.input = append(s.emitted, native), []string{name}
+	return name
+}
+
+// emitFrom is emit for a native step that reads the given steps or ports.
+func (s *step) emitFrom(from []string, kind string, settings options) string {
+	s.input = from
+	return s.emit(kind, settings)
+}
+
+// side takes the source that a setting names out of the main ones, before anything is
+// emitted. It gives what to read it from, and what is known of its fields.
+func (s *step) side(name string) (string, knownFields) {
+	i := slices.IndexFunc(s.sources, func(source *step) bool { return strings.EqualFold(source.name, name) })
+	if i < 0 {
+		s.unsupportedf("%s reads from %s, but no enabled hop comes from there", s.kind, loader.Show(name))
+		return name, knownFields{}
+	}
+	source := s.sources[i]
+	s.sources = slices.Delete(slices.Clone(s.sources), i, i+1)
+	s.start()
+	return source.linkTo(s), maps.Clone(source.fields)
+}
+
+// route makes the target of that name read a native step or port. It reports whether there is such a target.
+func (s *step) route(target, link string) bool {
+	i := slices.IndexFunc(s.targets, func(other *step) bool { return strings.EqualFold(other.name, target) })
+	if i >= 0 {
+		s.routes[s.targets[i]] = link
+	}
+	return i >= 0
+}
+
+func (s *step) start() {
+	s.input, s.fields = nil, knownFields{}
+	for _, source := range s.sources {
+		s.input = append(s.input, source.linkTo(s))
+	}
+	if len(s.sources) > 0 {
+		maps.Copy(s.fields, s.sources[0].fields)
+	}
+}
+
+func (s *step) linkTo(target *step) string {
+	if link, routed := s.routes[target]; routed {
+		return link
+	}
+	return s.input[0]
+}
+
+// knownFields are those that a step of the file declares. The fields of a query are not among them.
+type knownFields map[string]knownField
+
+// knownField is a field as Kettle describes it.
+type knownField struct {
+	kind              string // String, Integer, Number, BigNumber, Date, Timestamp, Boolean or Binary
+	mask              string
+	length, precision int // below zero for none
+}
+
+func (k knownFields) get(name string) (knownField, bool) {
+	field, known := k[strings.ToLower(name)]
+	return field, known
+}
+
+func (k knownFields) set(name string, field knownField) { k[strings.ToLower(name)] = field }
+func (k knownFields) drop(name string)                  { delete(k, strings.ToLower(name)) }

@@ -1,0 +1,21 @@
+package kettle
+
+import (
+	"slices"
+	"strings"
+)
+
+func stepTypes() []stepType {
+	return slices.Concat(
+		flowSteps(),
+	)
+}
+
+func findStepType(id string) *stepType {
+	for _, known := range stepTypes() {
+		if slices.ContainsFunc(known.ids, func(other string) bool { return strings.EqualFold(id, other) }) {
+			return &known
+		}
+	}
+	return nil
+}

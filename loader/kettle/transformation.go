@@ -1,0 +1,114 @@
+package kettle
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// transformation is a .ktr file that is being translated.
+type transformation struct {
+	*file
+	steps []*step         // those that run, each after its sources
+	names map[string]bool // of native steps, in lower case
+}
+
+// Transformation translates the text of a .ktr file. Its error lists all that is not supported.
+func Transformation(path string, text []byte) (*loader.Document, error) {
+	f, err := parseFile(path, text, "transformation")
+	if err != nil {
+		return nil, err
+	}
+	t := &transformation{file: f, names: map[string]bool{}}
+	doc := &loader.Document{
+		File: path, Name: cmp.Or(f.root.text("info/name"), f.baseName()), Description: tidyLines(f.root.text("info/description")),
+		Params: f.params("info/parameters/parameter"), Notes: f.notes(),
+	}
+	t.order(t.activeSteps())
+	for _, s := range t.steps {
+		s.translate()
+		for _, native := range s.emitted {
+			doc.Steps = append(doc.Steps, *native)
+		}
+	}
+	return doc, t.err()
+}
+
+// activeSteps gives the steps that Kettle runs: those on an enabled hop, and those drawn on no hop at all.
+func (t *transformation) activeSteps() []*step {
+	var steps []*step
+	byName, hopped := map[string]*step{}, map[*step]bool{}
+	for _, e := range t.root.all("step") {
+		s := &step{part: part{element: e, file: t.file, name: e.text("name"), kind: e.text("type")}, trans: t, routes: map[*step]string{}}
+		steps, byName[strings.ToLower(s.name)], t.names[strings.ToLower(s.name)] = append(steps, s), s, true
+	}
+	for _, hop := range t.root.all("order/hop") {
+		from, to := byName[strings.ToLower(hop.text("from"))], byName[strings.ToLower(hop.text("to"))]
+		hopped[from], hopped[to] = true, true
+		if from != nil && to != nil && hop.flagOr("enabled", true) && !slices.Contains(from.targets, to) {
+			from.targets, to.sources = append(from.targets, to), append(to.sources, from)
+		}
+	}
+	return slices.DeleteFunc(steps, func(s *step) bool {
+		return len(s.sources)+len(s.targets) == 0 && (hopped[s] || !s.flag("GUI/draw"))
+	})
+}
+
+// order follows each flow of rows as far as it goes, so that the document reads from top to bottom.
+func (t *transformation) order(steps []*step) {
+	waiting := map[*step]int{}
+	var place func(*step)
+	place = func(s *step) {
+		t.steps = append(t.steps, s)
+		for _, target := range s.targets {
+			if waiting[target]++; waiting[target] == len(target.sources) {
+				place(target)
+			}
+		}
+	}
+	for _, s := range steps {
+		if len(s.sources) == 0 {
+			place(s)
+		}
+	}
+	if i := slices.IndexFunc(steps, func(s *step) bool { return waiting[s] < len(s.sources) }); i >= 0 {
+		steps[i].unsupportedf("the hops into this step form a loop")
+	}
+}
+
+func (s *step) translate() {
+	s.start()
+	if known := findStepType(s.kind); known == nil {
+		s.unsupportedf("the step type %s is not supported", s.kind)
+		clear(s.fields)
+	} else {
+		known.translate(s)
+		// Copies of a step share its rows between them, which changes only their order.
+		s.ignore("description", "distribute", "copies", "attributes", "cluster_schema", "remotesteps", "GUI")
+		s.refuseUnread()
+	}
+	if len(s.emitted) == 0 {
+		s.emit("dummy", nil)
+	}
+	s.emitted[0].Description = tidyLines(s.text("description"))
+	s.distribute()
+}
+
+// distribute deals rows out to the targets that have no port of their own, unless the step copies them.
+func (s *step) distribute() {
+	targets := slices.DeleteFunc(slices.Clone(s.targets), func(target *step) bool { return s.routes[target] != "" })
+	if len(targets) < 2 || !s.flagOr("distribute", true) {
+		return
+	}
+	ports := make([]string, len(targets))
+	for i := range ports {
+		ports[i] = "to_" + strconv.Itoa(i+1)
+	}
+	dealer := s.emit("distribute", options{"ports", ports})
+	for i, target := range targets {
+		s.routes[target] = dealer + "." + ports[i]
+	}
+}
