@@ -46,6 +46,19 @@ func (b *Batch) Pick(rows []int) *Batch {
 	return picked
 }
 
+// Keep gives some rows, in order and each once. A few would keep all the bytes that they
+// share in memory, unseen by any budget, so those are copied.
+func (b *Batch) Keep(rows []int) *Batch {
+	const few = 8
+	switch {
+	case len(rows) == b.Len():
+		return b
+	case len(rows)*few < b.Len():
+		return b.Pick(rows)
+	}
+	return b.Share(rows)
+}
+
 // Share gives any rows, in any order and as often as named, without copying their bytes.
 func (b *Batch) Share(rows []int) *Batch {
 	shared := b.With(make([]Vector, len(b.Columns)))

@@ -40,7 +40,7 @@ func ParseCalls(text string, overRows func(name string) bool) (*Expression, []Ca
 			return nil, nil, err
 		}
 		call.Text, call.Running = text[start:end], running
-		outer.WriteString(text[copied:start] + `"` + strings.ReplaceAll(call.Text, `"`, `""`) + `"`)
+		outer.WriteString(text[copied:start] + Quote(call.Text))
 		calls, copied = append(calls, call), end
 	}
 	parsed, err := Parse(outer.String() + text[copied:])
@@ -117,6 +117,9 @@ func (r *callReader) list() (list []*Expression, end int, err error) {
 		}
 	}
 }
+
+// Quote writes the name of a field as an expression.
+func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // FieldNamed gives the expression that is one field and no more.
 func FieldNamed(name string) *Expression {

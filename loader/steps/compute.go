@@ -58,7 +58,7 @@ func (c *compute) bind(scope *loader.Scope, fields []loader.Field) (loader.Rows,
 	}
 	for i, f := range c.formulas {
 		// An expression keeps the fields that it is bound to, and later ones are replaced.
-		value, rest, err := bindValue(f, env(scope, slices.Clone(fields), c.zone), wishes[i])
+		value, rest, err := bindValue(f, expr.EnvOf(scope, slices.Clone(fields), c.zone), wishes[i])
 		if err != nil {
 			return loader.Rows{}, f.explain(err)
 		}

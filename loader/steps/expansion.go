@@ -35,7 +35,7 @@ func (e *expansion) add(row, size int) (full bool) {
 }
 
 func (e *expansion) flush(ctx context.Context, scope *loader.Scope) error {
-	batch := e.finish(share(e.batch, e.rows))
+	batch := e.finish(e.batch.Share(e.rows))
 	e.rows, e.size = e.rows[:0], 0
 	return scope.Send(ctx, batch)
 }

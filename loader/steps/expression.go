@@ -65,23 +65,8 @@ func (f formula) explain(err error) error {
 	return err
 }
 
-// runStart is the one reading of the clock that all expressions of a run share.
-type runStart struct{ at time.Time }
-
-// env is what names stand for in the step's expressions. It is called during Describe.
-func env(scope *loader.Scope, fields []loader.Field, zone *time.Location) expr.Env {
-	start := loader.Shared[runStart](scope)
-	if start.at.IsZero() {
-		start.at = scope.Clock()
-	}
-	if start.at.IsZero() {
-		start.at = time.Now()
-	}
-	return expr.Env{Fields: fields, Param: scope.Options().Param, Zone: zone, Now: start.at}
-}
-
 // condition binds the formula as a test of the step's input.
 func (f formula) condition(scope *loader.Scope, zone *time.Location) (*expr.Condition, error) {
-	condition, err := f.Condition(env(scope, scope.Input().Fields(), zone))
+	condition, err := f.Condition(expr.EnvOf(scope, scope.Input().Fields(), zone))
 	return condition, f.explain(err)
 }

@@ -6,31 +6,6 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-// A step that keeps a few rows of a batch keeps all the bytes that they share, unseen by the
-// budgets of sorts and spools. So rows are copied where they are fewer than one in fewRows.
-const fewRows = 8
-
-// pick gives some rows of a batch, in order and each once.
-func pick(batch *loader.Batch, rows []int) *loader.Batch {
-	switch {
-	case len(rows) == batch.Len():
-		return batch
-	case len(rows)*fewRows < batch.Len():
-		return batch.Pick(rows)
-	}
-	return share(batch, rows)
-}
-
-// share gives any rows of a batch without copying their bytes.
-func share(batch *loader.Batch, rows []int) *loader.Batch {
-	shared := batch.With(make([]loader.Vector, len(batch.Columns)))
-	for i, column := range batch.Columns {
-		shared.Columns[i] = loader.Vector{Data: column.Data, Spans: gather(column.Spans, rows)}
-	}
-	shared.Lines = gather(batch.Lines, rows)
-	return shared
-}
-
 func gather[T any](all []T, positions []int) []T {
 	some := make([]T, len(positions))
 	for i, at := range positions {
@@ -58,7 +33,7 @@ func sendPicked(ctx context.Context, scope *loader.Scope, port string, batch *lo
 	if !scope.HasReadersOf(port) {
 		return nil
 	}
-	return scope.SendTo(ctx, port, pick(batch, rows))
+	return scope.SendTo(ctx, port, batch.Keep(rows))
 }
 
 // repeated is a column with one value in every row; nil is NULL.

@@ -37,7 +37,7 @@ type setVariables struct {
 func (s *setVariables) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
 	var faults []error
 	for _, f := range s.formulas {
-		value, err := f.Value(env(scope, scope.Input().Fields(), s.zone))
+		value, err := f.Value(expr.EnvOf(scope, scope.Input().Fields(), s.zone))
 		s.values, faults = append(s.values, value), append(faults, f.explain(err))
 	}
 	return sameRows(scope), errors.Join(faults...)

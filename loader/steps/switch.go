@@ -91,7 +91,7 @@ func (s *switcher) sort(ctx context.Context, batch *loader.Batch, rows [][]int) 
 	for i, condition := range s.conditions {
 		asked := batch
 		if len(left) < batch.Len() {
-			asked = share(batch, left)
+			asked = batch.Share(left)
 		}
 		met, err := condition.Test(ctx, asked)
 		if blamed, ok := errors.AsType[*loader.RowError](err); ok {

@@ -110,17 +110,7 @@ func (e *engine) sourceRows(sources []int) *loader.Batch {
 	if isRun(sources) {
 		return e.batch.Slice(sources[0], sources[0]+len(sources))
 	}
-	rows.File, rows.Done = e.batch.File, e.batch.Done
-	for i, source := range sources {
-		rows.Lines[i] = e.batch.Lines[source]
-	}
-	for c, column := range e.batch.Columns {
-		rows.Columns[c] = loader.Vector{Data: column.Data, Spans: make([]loader.Span, len(sources))}
-		for i, source := range sources {
-			rows.Columns[c].Spans[i] = column.Spans[source]
-		}
-	}
-	return rows
+	return e.batch.Share(sources)
 }
 
 func isRun(rows []int) bool {
