@@ -1,0 +1,88 @@
+package sets
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/steps/sets/aggregate"
+)
+
+// formulas are named expressions around calls over many rows, such as sum(a) / count(*).
+type formulas struct {
+	options *loader.Options
+	option  string
+	names   []string
+	outers  []*expr.Expression
+	calls   []expr.Call // each once, in the order of their spans
+	values  []*expr.Value
+}
+
+func parseFormulas(options *loader.Options, option string, pairs loader.Pairs) (*formulas, error) {
+	f := &formulas{options: options, option: option}
+	var faults []error
+	for _, pair := range pairs {
+		outer, calls, err := aggregate.Parse(pair.Value)
+		if faults = append(faults, err); err != nil {
+			continue
+		}
+		f.names, f.outers = append(f.names, pair.Key), append(f.outers, outer)
+		for _, call := range calls {
+			if !slices.ContainsFunc(f.calls, func(known expr.Call) bool { return known.Text == call.Text }) {
+				f.calls = append(f.calls, call)
+			}
+		}
+	}
+	slices.SortStableFunc(f.calls, func(a, b expr.Call) int { return int(aggregate.SpanOf(a)) - int(aggregate.SpanOf(b)) })
+	return f, atOption(options, option, errors.Join(faults...))
+}
+
+// perRow gives the text of a call that has a result for each row, or "".
+func (f *formulas) perRow() string {
+	if last := len(f.calls) - 1; last >= 0 && aggregate.SpanOf(f.calls[last]) != aggregate.Whole {
+		return f.calls[last].Text
+	}
+	return ""
+}
+
+// bind binds the calls to the step's input, and the rest to rows of the kept fields and
+// then the calls' results. It gives the calls, and a field for each formula.
+func (f *formulas) bind(step *base, kept []loader.Field) (calls []*aggregate.Call, fields []loader.Field, err error) {
+	input, known := step.scope.Input().Fields(), slices.Clone(kept)
+	var faults []error
+	for _, written := range f.calls {
+		call, err := aggregate.Bind(written, step.env(input))
+		if faults = append(faults, err); err == nil {
+			calls, known = append(calls, call), append(known, call.Field)
+		}
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, nil, atOption(f.options, f.option, err)
+	}
+	inputNames, knownNames := loader.NewNameIndex(loader.FieldNames(input)), loader.NewNameIndex(loader.FieldNames(known))
+	for i, outer := range f.outers {
+		value, err := outer.Value(step.env(known))
+		if at := slices.IndexFunc(outer.Fields(), func(name string) bool { return knownNames.Find(name) < 0 && inputNames.Find(name) >= 0 }); at >= 0 {
+			name := outer.Fields()[at]
+			err = loader.Invalidf("%s may differ between the rows of a group", name).Hintf("Add it to key, or put it in a function such as first(%[1]s) or sum(%[1]s).", name)
+		}
+		if faults = append(faults, err); err == nil {
+			f.values, fields = append(f.values, value), append(fields, value.Field(f.names[i]))
+		}
+	}
+	return calls, fields, atOption(f.options, f.option, errors.Join(faults...))
+}
+
+// appendTo appends a column for each formula, from rows as bind describes them.
+func (f *formulas) appendTo(ctx context.Context, columns []loader.Vector, rows *loader.Batch) ([]loader.Vector, error) {
+	for _, value := range f.values {
+		column, err := value.Eval(ctx, rows)
+		if err != nil {
+			return nil, final(err)
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}

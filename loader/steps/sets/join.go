@@ -1,0 +1,179 @@
+package sets
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+)
+
+const inner, left, right, full, cross = "inner", "left", "right", "full", "cross"
+
+func (m memory) joinSpec() *loader.Spec {
+	return &loader.Spec{
+		Kind: "join", Category: combine,
+		Summary: "Pairs the rows of two steps, as SQL's join does.",
+		Help: "Neither input need be sorted. Rows come in the order of the first input, each with its matches in the order of the second; " +
+			"then come the second's rows that matched none. Put the smaller input second.\n\n" +
+			"A row has the fields of the first input and then those of the second, where a name that is taken becomes `name_1`.",
+		Example: "- from: [orders, customers]\n  join: {type: left, key: {customer_id: id}}\n",
+		Inputs:  loader.ManyInputs, Ports: []string{loader.MainPort},
+		Options: append(matchOptions(false),
+			loader.Option{
+				Name: "type", Type: loader.ChoiceOption, Default: inner, Choices: []string{inner, left, right, full, cross},
+				Help: "Whose rows stay although they match none: nobody's, the first input's, the second's or both. `cross` has no key, and pairs all with all.",
+			},
+			loader.Option{Name: "where", Type: loader.ExpressionOption, Help: "What else a pair must meet to be a match, as in SQL's `on`. It names the fields of the joined row."},
+			loader.Option{Name: "merge_keys", Type: loader.BooleanOption, Default: "true", Help: "Whether key fields of the same name become one, as with SQL's `using`."},
+		),
+		New: m.newJoin,
+	}
+}
+
+type joinStep struct {
+	matcher
+	where                   *expr.Expression
+	condition               *expr.Condition
+	keepsFirst, keepsSecond bool
+	merged                  []mergedKey
+
+	pairs   pairs
+	seconds *spill.Tape // if keepsSecond: all rows of the second input, with the merged keys after the wanted values
+	matched []uint64    // and a bit for each
+}
+
+// mergedKey is a part of the key that shows the second input's value where the first has no row.
+type mergedKey struct {
+	part, column int
+	converted    bool // it shows the values as they are compared
+}
+
+func (m memory) newJoin(options *loader.Options) (step loader.Step, err error) {
+	kind, hasKey := options.Text("type"), len(options.Pairs("key")) > 0
+	j := &joinStep{keepsFirst: kind == left || kind == full, keepsSecond: kind == right || kind == full}
+	j.base = base{memory: m, options: options}
+	switch {
+	case kind == cross && hasKey:
+		return nil, options.Invalidf("key", "a cross join has no key").Hintf("Remove key, or type.")
+	case options.Text("where") != "":
+		j.where, err = expr.Parse(options.Text("where"))
+	case kind != cross && !hasKey:
+		return nil, options.Invalidf("key", "join needs key").Hintf("Name the fields that must be equal, or say `type: cross` to pair all rows with all.")
+	}
+	return j, atOption(options, "where", err)
+}
+
+func (j *joinStep) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
+	err := j.bind(scope)
+	if err != nil {
+		return loader.Rows{}, err
+	}
+	fields := slices.Clone(scope.Input().Fields())
+	dropped := j.mergeKeys(fields)
+	for i, field := range scope.Inputs()[1].Fields() {
+		if !slices.Contains(dropped, i) {
+			j.wanted, fields = append(j.wanted, i), append(fields, field)
+		}
+	}
+	for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
+		fields[i].Name = name
+	}
+	if j.where != nil {
+		if j.condition, err = j.where.Condition(j.env(fields)); err != nil {
+			return loader.Rows{}, atOption(j.options, "where", err)
+		}
+	}
+	return loader.Rows{Fields: fields}, j.checkNames("key", fields)
+}
+
+// mergeKeys gives the columns of the second input that the first's fields stand for, and fits those for it.
+func (j *joinStep) mergeKeys(fields []loader.Field) (dropped []int) {
+	plain := func(name string) string { return strings.ReplaceAll(loader.PlainName(name), "_", "") }
+	for i, a := range j.first.Parts {
+		b := j.second.Parts[i]
+		if !j.options.Bool("merge_keys") || a.Column < 0 || b.Column < 0 || plain(a.Field.Name) != plain(b.Field.Name) {
+			continue
+		}
+		if dropped = append(dropped, b.Column); j.keepsSecond {
+			field, err := loader.UniteFields(a.Field, b.Field, "", "")
+			if err != nil {
+				field = loader.Field{Name: a.Field.Name, Type: j.common[i]}
+			}
+			fields[a.Column], j.merged = field, append(j.merged, mergedKey{part: i, column: a.Column, converted: err != nil})
+		}
+	}
+	return dropped
+}
+
+func (j *joinStep) Stream(ctx context.Context, _ *loader.Scope) error {
+	return j.stream(ctx, func(ctx context.Context) error {
+		var also sink
+		if j.keepsSecond {
+			j.seconds, also = j.store.NewTape(), j.keepSeconds
+		}
+		if err := j.gather(ctx, also); err != nil {
+			return err
+		}
+		if j.pairs.seconds = j.store.NewBuilder(len(j.wanted)); j.keepsSecond {
+			j.matched = make([]uint64, j.count/64+1)
+		}
+		if err := j.match(ctx, j.pair); err != nil {
+			return err
+		}
+		if !j.pairs.any {
+			j.noteNoMatch()
+		}
+		if !j.keepsSecond {
+			return nil
+		}
+		j.partners = nil
+		return replay(ctx, j.store, &unmatched{Cursor: j.seconds.Read(), matched: j.matched}, len(j.wanted)+len(j.merged), j.sendUnmatched)
+	})
+}
+
+func (j *joinStep) keepSeconds(ctx context.Context, batch *loader.Batch) error {
+	columns := j.wantedOf(batch)
+	for _, key := range j.merged {
+		part := j.second.Parts[key.part]
+		eval := part.Values
+		if key.converted {
+			eval = part.Compared
+		}
+		values, err := eval(ctx, batch)
+		if err != nil {
+			return err
+		}
+		columns = append(columns, values)
+	}
+	record(j.store, j.seconds, batch.With(columns))
+	return nil
+}
+
+func (j *joinStep) sendUnmatched(ctx context.Context, batch *loader.Batch) error {
+	nulls := loader.Vector{Spans: slices.Repeat([]loader.Span{loader.NullSpan}, batch.Len())}
+	columns := slices.Repeat([]loader.Vector{nulls}, len(j.scope.Input().Fields()))
+	for i, key := range j.merged {
+		columns[key.column] = batch.Columns[len(j.wanted)+i]
+	}
+	return j.scope.Send(ctx, batch.With(append(columns, batch.Columns[:len(j.wanted)]...)))
+}
+
+// unmatched passes over the records whose bits are set.
+type unmatched struct {
+	spill.Cursor
+	matched []uint64
+	read    int
+}
+
+func (u *unmatched) Next() (key, value []byte, ok bool) {
+	for {
+		key, value, ok = u.Cursor.Next()
+		at := u.read
+		if u.read++; !ok || u.matched[at/64]>>(at%64)&1 == 0 {
+			return key, value, ok
+		}
+	}
+}

@@ -1,0 +1,149 @@
+// Package keys turns the values by which rows are matched or ordered into bytes, which
+// are equal where the values are, or in their order. No key is the start of another.
+package keys
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
+	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+)
+
+// Part is a value for each row: a field, or an expression.
+type Part struct {
+	// Field describes the value. Column is its position among the input's fields, or -1.
+	Field  loader.Field
+	Column int
+
+	parsed *expr.Expression
+	env    expr.Env
+	value  *expr.Value
+	// compared is the value in the type in which it is compared, if that is another.
+	compared *expr.Value
+	kind     loader.Kind
+}
+
+// IsFieldName reports whether text is a field's name as it stands, whatever else it might mean.
+func IsFieldName(text string, fields []loader.Field) bool {
+	return slices.ContainsFunc(fields, func(field loader.Field) bool { return strings.EqualFold(field.Name, text) })
+}
+
+// ParsePart reads the name of a field, which needs no quotes, or an expression.
+func ParsePart(text string, env expr.Env) (*Part, error) {
+	parsed, err := expr.Parse(text)
+	if IsFieldName(text, env.Fields) || err != nil && loader.NewNameIndex(loader.FieldNames(env.Fields)).Find(text) >= 0 {
+		parsed, err = expr.FieldNamed(text), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return NewPart(parsed, env)
+}
+
+// NewPart binds an expression. Its values are compared in their own type, or that of their mask.
+func NewPart(parsed *expr.Expression, env expr.Env) (*Part, error) {
+	value, err := parsed.Value(env)
+	if err != nil {
+		return nil, err
+	}
+	p := &Part{Field: value.Field(parsed.String()), Column: -1, parsed: parsed, env: env, value: value}
+	if names := parsed.Fields(); len(names) == 1 && names[0] == strings.Trim(parsed.String(), `" `) {
+		p.Column = loader.NewNameIndex(loader.FieldNames(env.Fields)).Find(names[0])
+		p.Field.Name = env.Fields[p.Column].Name
+	}
+	if p.kind = p.Field.Type.Kind; p.kind == loader.Untyped && p.Field.Spelling.Mask != "" {
+		_, err = Meet(p)
+	}
+	return p, err
+}
+
+// PartOf makes a part of a value that has a type, and is compared in it.
+func PartOf(value *expr.Value) *Part {
+	return &Part{Field: value.Field(""), Column: -1, value: value, kind: value.Field("").Type.Kind}
+}
+
+// Meet has parts compared in one type, as = would compare them, and gives that type.
+func Meet(parts ...*Part) (loader.Type, error) {
+	values := make([]*expr.Value, len(parts))
+	var uuids, untyped int
+	for i, p := range parts {
+		if values[i] = p.value; p.Field.Type.UUID {
+			uuids++
+		} else if p.Field.Type.Kind == loader.Untyped {
+			untyped++
+		}
+	}
+	common, err := expr.Meet(values...)
+	common.UUID = uuids > 0 && uuids+untyped == len(parts)
+	for _, p := range parts {
+		own := p.Field.Type
+		fits := own.Kind == common.Kind || own.Kind == loader.Integer && common.Kind == loader.Decimal ||
+			own.Kind == loader.Untyped && common.Kind == loader.Text && !common.UUID
+		if p.kind, p.compared = common.Kind, nil; err == nil && !fits {
+			p.compared, err = p.parsed.ValueAs(p.env, common)
+		}
+	}
+	return common, err
+}
+
+// Values gives the part's value for each row.
+func (p *Part) Values(ctx context.Context, batch *loader.Batch) (loader.Vector, error) {
+	return p.value.Eval(ctx, batch)
+}
+
+// Compared gives the values in the type in which they are compared.
+func (p *Part) Compared(ctx context.Context, batch *loader.Batch) (loader.Vector, error) {
+	if p.compared == nil {
+		return p.Values(ctx, batch)
+	}
+	return p.compared.Eval(ctx, batch)
+}
+
+// Equality is a key by which rows are the same. Without parts, all are.
+type Equality struct {
+	Parts []*Part
+	// SkipNulls gives a NULL key to a row that has NULL in any part. Otherwise NULL equals NULL.
+	SkipNulls bool
+}
+
+// Encode gives each row's key.
+func (e Equality) Encode(ctx context.Context, batch *loader.Batch) (loader.Vector, error) {
+	columns, size := make([]loader.Vector, len(e.Parts)), 0
+	for i, part := range e.Parts {
+		values, err := part.Compared(ctx, batch)
+		if err != nil {
+			return values, err
+		}
+		if part.kind == loader.Decimal {
+			values = withoutZeros(values)
+		}
+		columns[i], size = values, size+values.Size()+values.Len()
+	}
+	const slack = 32 // lets the last values be copied the quick way too
+	keys := loader.NewVector(batch.Len(), size+slack)
+	for row := range batch.Len() {
+		keys.Extend(spill.AppendValues(keys.Data, columns, row))
+	}
+	for i := 0; e.SkipNulls && i < len(columns); i++ {
+		for row, span := range columns[i].Spans {
+			if span.Start > span.End {
+				keys.Spans[row] = loader.NullSpan
+			}
+		}
+	}
+	return keys, nil
+}
+
+func withoutZeros(decimals loader.Vector) loader.Vector {
+	decimals.Spans = slices.Clone(decimals.Spans)
+	for row, span := range decimals.Spans {
+		if value, ok := decimals.At(row); ok {
+			decimals.Spans[row].End = span.Start + uint32(len(convert.TrimZeros(value)))
+		}
+	}
+	return decimals
+}

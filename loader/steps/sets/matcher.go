@@ -1,0 +1,218 @@
+package sets
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
+	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+)
+
+func matchOptions(required bool) []loader.Option {
+	return []loader.Option{
+		{
+			Name: "key", Type: loader.MappingOption, Keys: loader.FieldOption, Of: loader.FieldOption, Required: required,
+			Help: "The fields that must be equal: a list where the names agree, or a mapping from those of the first input to those of the second. Either may be an expression.",
+		},
+		{Name: "match_nulls", Type: loader.BooleanOption, Default: "false", Help: "Whether NULL in a key equals NULL. Otherwise such a row matches none, as in SQL."},
+	}
+}
+
+// matcher finds, for each row of the first input in order, its partners in the second.
+//
+// It reads the second input first, into memory if it fits. If not, both inputs' keys are dealt
+// to piles, and matched pile by pile, while the first input's rows wait on a tape. A pile that
+// is still too large, as that of one frequent key may be, is matched a part at a time.
+type matcher struct {
+	base
+	first, second keys.Equality
+	common        []loader.Type // in which each part of the key is compared
+	wanted        []int         // the columns of the second input that a partner has
+	keeping       keeping
+
+	partners *partners
+	piles    *spill.Piles
+	count    spill.Ordinal // of the second input's rows
+	asked    int64         // rows of the first input
+}
+
+func (m *matcher) bind(scope *loader.Scope) error {
+	if m.enter(scope); len(scope.Inputs()) != 2 {
+		return loader.Invalidf("%s reads two steps, and has %d", scope.Kind(), len(scope.Inputs())).Hintf("Say `from: [FIRST, SECOND]` beside the step's name.")
+	}
+	firstTexts, secondTexts := sides(m.options.Pairs("key"))
+	firsts, firstErr := m.parts("key", firstTexts, scope.Inputs()[0].Fields())
+	seconds, secondErr := m.parts("key", secondTexts, scope.Inputs()[1].Fields())
+	if err := errors.Join(inInput("first", firstErr), inInput("second", secondErr)); err != nil {
+		return err
+	}
+	skipNulls := !m.options.Bool("match_nulls")
+	m.first, m.second = keys.Equality{Parts: firsts, SkipNulls: skipNulls}, keys.Equality{Parts: seconds, SkipNulls: skipNulls}
+	for i := range firsts {
+		common, err := keys.Meet(firsts[i], seconds[i])
+		if err != nil {
+			return atOption(m.options, "key", err)
+		}
+		m.common = append(m.common, common)
+	}
+	return nil
+}
+
+func inInput(which string, err error) error {
+	for _, fault := range loader.Errors(err) {
+		fault.Message += " in the " + which + " input"
+	}
+	return err
+}
+
+// gather reads the second input, and shows each batch to also, if that is set.
+func (m *matcher) gather(ctx context.Context, also sink) error {
+	m.partners = &partners{store: m.store, keeping: m.keeping}
+	var partner []byte
+	var found []int32
+	for batch, err := range m.scope.Inputs()[1].Batches(ctx) {
+		var keys loader.Vector
+		if err == nil {
+			keys, err = m.second.Encode(ctx, batch)
+		}
+		if err == nil && also != nil {
+			err = also(ctx, batch)
+		}
+		if err != nil {
+			return final(err)
+		}
+		add, columns := m.piles.Add, m.wantedOf(batch)
+		if m.piles == nil {
+			// Finding the keys all at once brings their slots into the cache.
+			add, found = m.partners.add, m.partners.index.Find(&keys, found)
+		}
+		for row := range batch.Len() {
+			if key, ok := keys.At(row); ok {
+				partner = spill.AppendValues(m.store.AppendPlace(m.count.AppendTo(partner[:0]), batch.Place(row)), columns, row)
+				add(key, partner)
+			}
+			m.count++
+		}
+		if m.piles == nil && m.partners.isFull() {
+			m.piles = m.store.NewPiles(0)
+			for i := range m.partners.index.Len() {
+				m.piles.Add(m.partners.index.At(int32(i)))
+			}
+			m.partners = &partners{store: m.store, keeping: m.keeping}
+		}
+	}
+	return nil
+}
+
+func (m *matcher) wantedOf(batch *loader.Batch) []loader.Vector {
+	columns := make([]loader.Vector, len(m.wanted))
+	for i, at := range m.wanted {
+		columns[i] = batch.Columns[at]
+	}
+	return columns
+}
+
+// match shows visit each batch of the first input, with its partners.
+func (m *matcher) match(ctx context.Context, visit func(context.Context, *loader.Batch, matches) error) error {
+	if m.piles == nil {
+		return each(ctx, m.scope, m.first.Encode, func(ctx context.Context, batch *loader.Batch, keys loader.Vector) error {
+			m.asked += int64(batch.Len())
+			return visit(ctx, batch, m.partners.match(&keys))
+		})
+	}
+	m.piles.End()
+	rows, asking := m.store.NewTape(), m.store.NewPiles(0)
+	var ordinal []byte
+	err := each(ctx, m.scope, m.first.Encode, func(_ context.Context, batch *loader.Batch, keys loader.Vector) error {
+		record(m.store, rows, batch)
+		for row := range batch.Len() {
+			if key, ok := keys.At(row); ok {
+				ordinal = spill.Ordinal(m.asked).AppendTo(ordinal[:0])
+				asking.Add(key, ordinal)
+			}
+			m.asked++
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	asking.End()
+	var answers []*spill.Tape
+	for i, pile := range m.piles.Tapes {
+		answers = m.matchPile(answers, asking.Tapes[i], pile)
+	}
+	m.partners = nil
+	found := &spilledMatches{cursor: m.store.Merge(answers)}
+	return replay(ctx, m.store, rows.Read(), len(m.scope.Input().Fields()), func(ctx context.Context, batch *loader.Batch) error {
+		err := visit(ctx, batch, found)
+		found.first += spill.Ordinal(batch.Len())
+		return err
+	})
+}
+
+// matchPile appends a tape of answers for each part of the pile that fits in memory.
+func (m *matcher) matchPile(answers []*spill.Tape, asking, pile *spill.Tape) []*spill.Tape {
+	cursor := pile.Read()
+	for more := !asking.IsEmpty() && !pile.IsEmpty(); more; {
+		m.partners.reset()
+		for more && (m.partners.index.Len() == 0 || !m.partners.isFull()) {
+			var key, partner []byte
+			if key, partner, more = cursor.Next(); more {
+				m.partners.add(key, partner)
+			}
+		}
+		answers = append(answers, m.answer(asking.Read()))
+	}
+	return answers
+}
+
+// answer files each partner in memory under the ordinals of the rows that ask for it.
+func (m *matcher) answer(asking spill.Cursor) *spill.Tape {
+	// Few enough that the partners found are still in the cache when they are copied.
+	const atOnce = 256
+	answers := m.store.NewTape()
+	var keys, ordinals loader.Vector
+	for more := true; more; {
+		keys.Data, keys.Spans, ordinals.Data, ordinals.Spans = keys.Data[:0], keys.Spans[:0], ordinals.Data[:0], ordinals.Spans[:0]
+		for more && keys.Len() < atOnce && len(keys.Data) < loader.BatchBytes {
+			var key, ordinal []byte
+			if key, ordinal, more = asking.Next(); more {
+				keys.Append(key)
+				ordinals.Append(ordinal)
+			}
+		}
+		found := m.partners.match(&keys)
+		for row := 0; row < keys.Len() && !m.store.Stopped(); row++ {
+			ordinal, _ := ordinals.At(row)
+			for partner, ok := found.next(row); ok; partner, ok = found.next(row) {
+				answers.Add(ordinal, partner)
+			}
+		}
+	}
+	answers.End()
+	return answers
+}
+
+// noteNoMatch speaks up where two inputs have nothing in common, which is seldom meant.
+func (m *matcher) noteNoMatch() {
+	if m.asked > 0 && m.count > 0 && len(m.common) > 0 {
+		m.scope.Notef("no row found a match; untyped keys are compared as written, so give them a type if they are spelt differently")
+	}
+}
+
+// showKey words a row's key for people, as in id="7".
+func showKey(ctx context.Context, parts []*keys.Part, batch *loader.Batch, row int) string {
+	shown := make([]string, len(parts))
+	for i, part := range parts {
+		shown[i] = part.Field.Name + "=NULL"
+		if values, err := part.Values(ctx, batch.Slice(row, row+1)); err == nil {
+			if value, ok := values.At(0); ok {
+				shown[i] = part.Field.Name + "=" + loader.Show(loader.Display(string(value), part.Field.Type.Kind))
+			}
+		}
+	}
+	return strings.Join(shown, ", ")
+}

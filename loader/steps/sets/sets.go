@@ -1,0 +1,170 @@
+// Package sets has the steps that must see many rows: sort, unique, group, pivot, join and
+// lookup. They share one budget of memory, and past it they use the disk without
+// changing the order of their output.
+package sets
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
+	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+)
+
+// memory is the number of bytes that these steps of one run may hold between them.
+type memory int
+
+const (
+	usualMemory memory = 192 << 20
+	// mostShares keeps each step's share workable in a pipeline of very many.
+	mostShares = 24
+)
+
+// Specs describes the steps.
+func Specs() []*loader.Spec { return usualMemory.specs() }
+
+func (m memory) specs() []*loader.Spec {
+	return []*loader.Spec{m.sortSpec(), m.uniqueSpec(), m.groupSpec(), m.pivotSpec(), m.joinSpec(), m.lookupSpec()}
+}
+
+// sharers counts the steps of a run that share the memory.
+type sharers struct{ count int }
+
+// base is what all of these steps have.
+type base struct {
+	memory  memory
+	options *loader.Options
+	scope   *loader.Scope
+	store   *spill.Store // during Stream
+}
+
+// enter is called first in Describe.
+func (b *base) enter(scope *loader.Scope) {
+	b.scope = scope
+	loader.Shared[sharers](scope).count++
+}
+
+// stream does a step's work with a store. The runner would see a fault of the disk only as
+// a cancelled context, so it is given the cause.
+func (b *base) stream(ctx context.Context, work func(context.Context) error) error {
+	ctx, b.store = spill.NewStore(ctx, int(b.memory)/min(loader.Shared[sharers](b.scope).count, mostShares))
+	err := work(ctx)
+	spilled, stopped := b.store.Close()
+	if stopped != nil {
+		return stopped
+	}
+	if spilled >= 1<<20 {
+		b.scope.Notef("kept %d MiB in a temporary file", spilled>>20)
+	}
+	return err
+}
+
+func (b *base) env(fields []loader.Field) expr.Env {
+	return expr.EnvOf(b.scope, fields, time.UTC)
+}
+
+func (b *base) note(notes []string) {
+	for _, note := range notes {
+		b.scope.Notef("%s", note)
+	}
+}
+
+// atOption points the faults in err at an option.
+func atOption(options *loader.Options, option string, err error) error {
+	var faults []error
+	for _, fault := range loader.Errors(err) {
+		faults = append(faults, options.Invalidf(option, "%s: %s", option, fault.Message).Hintf("%s", fault.Hint))
+	}
+	return errors.Join(faults...)
+}
+
+// parts binds the fields or expressions that an option names.
+func (b *base) parts(option string, texts []string, fields []loader.Field) ([]*keys.Part, error) {
+	parts, faults := make([]*keys.Part, len(texts)), make([]error, len(texts))
+	for i, text := range texts {
+		parts[i], faults[i] = keys.ParsePart(text, b.env(fields))
+	}
+	return parts, atOption(b.options, option, errors.Join(faults...))
+}
+
+func sides(pairs loader.Pairs) (names, values []string) {
+	for _, pair := range pairs {
+		names, values = append(names, pair.Key), append(values, pair.Value)
+	}
+	return names, values
+}
+
+// checkNames refuses fields whose names differ at most in case.
+func (b *base) checkNames(option string, fields []loader.Field) error {
+	for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
+		if name != fields[i].Name {
+			return b.options.Invalidf(option, "%s would give a second field named %s", option, loader.Show(fields[i].Name)).Hintf("Choose another name.")
+		}
+	}
+	if len(fields) > loader.MaxFields {
+		return b.options.Invalidf(option, "the rows would have %d fields, and the limit is %d", len(fields), loader.MaxFields)
+	}
+	return nil
+}
+
+// each feeds the step its first input. prepare has no effect, so on_error may reject a row
+// that it blames; a fault of take always stops the run.
+func each[T any](ctx context.Context, scope *loader.Scope, prepare func(context.Context, *loader.Batch) (T, error), take func(context.Context, *loader.Batch, T) error) error {
+	return scope.Each(ctx, func(batch *loader.Batch) error {
+		prepared, err := prepare(ctx, batch)
+		if err != nil {
+			return err
+		}
+		return final(take(ctx, batch, prepared))
+	})
+}
+
+// final takes the blame off a row that can no longer be rejected.
+func final(err error) error {
+	if _, blamed := errors.AsType[*loader.RowError](err); !blamed {
+		return err
+	}
+	fault := *loader.Errors(err)[0]
+	fault.Cause = nil
+	return &fault
+}
+
+// sink takes the batches that a part of a step makes.
+type sink func(context.Context, *loader.Batch) error
+
+// replay passes on the values of records, which are whole rows of so many columns.
+func replay(ctx context.Context, store *spill.Store, records spill.Cursor, width int, to sink) error {
+	rows := store.NewBuilder(width)
+	for {
+		_, row, ok := records.Next()
+		if ok {
+			rows.Row(row)
+		}
+		if rows.IsFull() || !ok && rows.Len() > 0 {
+			if err := to(ctx, rows.Take()); err != nil {
+				return err
+			}
+		}
+		if !ok {
+			return ctx.Err()
+		}
+	}
+}
+
+// record appends a batch's rows to a tape.
+func record(store *spill.Store, tape *spill.Tape, batch *loader.Batch) {
+	var row []byte
+	for i := range batch.Len() {
+		row = store.AppendRow(row[:0], batch, i)
+		tape.Add(nil, row)
+	}
+}
+
+const (
+	combine      = "Combine"
+	keyHelp      = "Fields, or expressions such as `lower(name)`."
+	adjacentHelp = "Whether only rows that follow one another belong together, as suits sorted rows."
+)

@@ -1,0 +1,167 @@
+package spill
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// A row as bytes is its place, which is the number of its file and its line, and then
+// each value after its length plus one, where zero is NULL.
+
+// fileNames numbers the files that rows came from. Zero is no file.
+type fileNames struct {
+	names      []string
+	numbers    map[string]uint64
+	last       string
+	lastNumber uint64
+}
+
+func (f *fileNames) number(name string) uint64 {
+	if name != f.last {
+		number, known := f.numbers[name]
+		if !known && name != "" {
+			if f.numbers == nil {
+				f.numbers = map[string]uint64{}
+			}
+			f.names = append(f.names, name)
+			number = uint64(len(f.names))
+			f.numbers[name] = number
+		}
+		f.last, f.lastNumber = name, number
+	}
+	return f.lastNumber
+}
+
+func (f *fileNames) name(number uint64) string {
+	if number == 0 {
+		return ""
+	}
+	return f.names[number-1]
+}
+
+// AppendPlace appends where a row came from.
+func (s *Store) AppendPlace(dst []byte, place loader.Place) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(dst, s.files.number(place.File)), uint64(place.Line))
+}
+
+// CutPlace reads the place at the start of a row, and gives the row's values.
+func (s *Store) CutPlace(row []byte) (place loader.Place, values []byte) {
+	file, width := binary.Uvarint(row)
+	line, more := binary.Uvarint(row[width:])
+	return loader.Place{File: s.files.name(file), Line: int64(line)}, row[width+more:]
+}
+
+// AppendRow appends a row's place and values.
+func (s *Store) AppendRow(dst []byte, batch *loader.Batch, row int) []byte {
+	return AppendValues(s.AppendPlace(dst, batch.Place(row)), batch.Columns, row)
+}
+
+// AppendValues appends a row's value of each column.
+func AppendValues(dst []byte, columns []loader.Vector, row int) []byte {
+	for i := range columns {
+		column := &columns[i]
+		span := column.Spans[row]
+		switch size := span.End - span.Start + 1; {
+		case span.Start > span.End:
+			dst = AppendNull(dst)
+		case size < 0x80:
+			dst = column.AppendTo(append(dst, byte(size)), span)
+		default:
+			dst = column.AppendTo(binary.AppendUvarint(dst, uint64(size)), span)
+		}
+	}
+	return dst
+}
+
+// AppendNull appends the value NULL.
+func AppendNull(dst []byte) []byte { return append(dst, 0) }
+
+// Builder makes batches of rows as bytes. A row is given in parts that fill its columns
+// from the left, and one place.
+type Builder struct {
+	store  *Store
+	width  int
+	batch  loader.Batch
+	data   []byte
+	spans  []loader.Span // column after column, each with room for as many rows
+	room   int
+	row    int
+	column int
+}
+
+// NewBuilder makes a builder of rows with so many columns.
+func (s *Store) NewBuilder(width int) *Builder { return &Builder{store: s, width: width} }
+
+// Row adds a whole row.
+func (b *Builder) Row(row []byte) {
+	place, values := b.store.CutPlace(row)
+	b.Values(values)
+	b.End(place)
+}
+
+// Values adds some values to the row.
+func (b *Builder) Values(values []byte) {
+	if b.row == b.room {
+		b.grow()
+	}
+	base, at := uint32(len(b.data)), b.column*b.room+b.row
+	b.data = append(b.data, values...)
+	spans, room, column := b.spans, b.room, b.column
+	for i := 0; i < len(values); at += room {
+		size := int(values[i])
+		if i++; size >= 0x80 {
+			long, width := binary.Uvarint(values[i-1:])
+			size, i = int(long), i+width-1
+		}
+		if column++; size == 0 {
+			spans[at] = loader.NullSpan
+			continue
+		}
+		spans[at] = loader.Span{Start: base + uint32(i), End: base + uint32(i+size-1)}
+		i += size - 1
+	}
+	b.column = column
+}
+
+// grow starts small, so that few rows take little memory.
+func (b *Builder) grow() {
+	room := max(min(4*b.room, loader.BatchRows), b.room+16)
+	spans := make([]loader.Span, room*b.width)
+	for column := range b.width {
+		copy(spans[column*room:], b.spans[column*b.room:(column+1)*b.room])
+	}
+	b.spans, b.room = spans, room
+}
+
+// End ends the row. The columns that it has not filled are NULL.
+func (b *Builder) End(place loader.Place) {
+	if b.row == b.room {
+		b.grow()
+	}
+	for ; b.column < b.width; b.column++ {
+		b.spans[b.column*b.room+b.row] = loader.NullSpan
+	}
+	b.batch.AddPlace(place)
+	b.row, b.column = b.row+1, 0
+}
+
+// Len is the number of rows.
+func (b *Builder) Len() int { return b.row }
+
+// IsFull reports whether the rows make a batch.
+func (b *Builder) IsFull() bool { return b.row >= loader.BatchRows || len(b.data) >= loader.BatchBytes }
+
+// Take gives the rows, and starts anew with room for a few more than these.
+func (b *Builder) Take() *loader.Batch {
+	batch := b.batch
+	batch.Columns = make([]loader.Vector, b.width)
+	for column := range batch.Columns {
+		batch.Columns[column] = loader.Vector{Data: b.data, Spans: slices.Clip(b.spans[column*b.room:][:b.row])}
+	}
+	b.room = min(b.row+b.row/16+1, loader.BatchRows)
+	b.data = make([]byte, 0, min(len(b.data)+len(b.data)/16, loader.BatchBytes+loader.BatchBytes/32))
+	b.batch, b.spans, b.row = loader.Batch{Lines: make([]int64, 0, b.room)}, make([]loader.Span, b.room*b.width), 0
+	return &batch
+}

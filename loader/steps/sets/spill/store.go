@@ -1,0 +1,107 @@
+// Package spill holds more records than fit in memory: in order of arrival (Tape), in
+// order of their keys (Sorter), or dealt out by key (Piles). A record is a key and a value.
+//
+// Nothing here returns an error. A fault of the disk cancels the store's context with
+// itself as the cause, and a cancelled context ends every cursor early; so what was read
+// counts only while that context is alive.
+package spill
+
+import (
+	"context"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+const (
+	leastBlock, mostBlock = 256, 32 << 10
+	// tapeShare is the part of the budget that tapes fill before they use the disk.
+	tapeShare = 8
+)
+
+// Store is the memory budget and the one temporary file of a step. It must be closed.
+type Store struct {
+	Budget int
+
+	ctx       context.Context
+	fail      context.CancelCauseFunc
+	blockSize int
+	held      atomic.Int64 // bytes of tapes, whether in memory or not
+	size      atomic.Int64 // of the file
+	open      sync.Once
+	file      *loader.TempFile
+	workers   sync.WaitGroup
+	files     fileNames
+}
+
+// NewStore makes a store, and the context in which its user must work.
+func NewStore(ctx context.Context, budget int) (context.Context, *Store) {
+	s := &Store{Budget: budget, blockSize: min(max(budget/1024, leastBlock), mostBlock)}
+	s.ctx, s.fail = context.WithCancelCause(ctx)
+	return s.ctx, s
+}
+
+// Close removes the file. It gives the number of bytes that went there, and why the
+// context had ended, if it had.
+func (s *Store) Close() (spilled int64, err error) {
+	err = context.Cause(s.ctx)
+	s.fail(nil)
+	s.workers.Wait()
+	if s.file != nil {
+		s.file.Close()
+	}
+	return s.size.Load(), err
+}
+
+// block is some whole records, in memory or in the file.
+type block struct {
+	data   []byte
+	offset int64
+	size   int
+}
+
+// put keeps a block, and gives the caller an empty buffer for the next.
+func (s *Store) put(data []byte) (kept block, buffer []byte) {
+	if s.held.Add(int64(cap(data))) <= int64(s.Budget/tapeShare) {
+		return block{data: data}, nil
+	}
+	s.open.Do(func() {
+		var err error
+		s.file, err = loader.NewTempFile()
+		s.check(err)
+	})
+	kept = block{offset: s.size.Add(int64(len(data))) - int64(len(data)), size: len(data)}
+	if s.ctx.Err() == nil {
+		_, err := s.file.WriteAt(data, kept.offset)
+		s.check(err)
+	}
+	return kept, data[:0]
+}
+
+// get gives a block's bytes, or nil once the context has ended. It may replace the buffer.
+func (s *Store) get(b block, buffer *[]byte) []byte {
+	if b.data == nil && s.ctx.Err() == nil {
+		if cap(*buffer) < b.size {
+			*buffer = make([]byte, max(b.size, s.blockSize))
+		}
+		b.data = (*buffer)[:b.size]
+		_, err := s.file.ReadAt(b.data, b.offset)
+		s.check(err)
+	}
+	if s.ctx.Err() != nil {
+		return nil
+	}
+	return b.data
+}
+
+func (s *Store) check(err error) {
+	if err != nil {
+		s.fail(loader.Errorf("keeping rows in a temporary file: %w", err).
+			Hintf("Make room in %s, or name another folder in the environment variable TMPDIR (TMP on Windows).", os.TempDir()))
+	}
+}
+
+// Stopped reports whether the store's context has ended.
+func (s *Store) Stopped() bool { return s.ctx.Err() != nil }

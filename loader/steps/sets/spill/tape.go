@@ -1,0 +1,141 @@
+package spill
+
+import (
+	"encoding/binary"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Cursor gives records one after another. Their bytes last until the next call.
+type Cursor interface {
+	Next() (key, value []byte, ok bool)
+}
+
+// recordOverhead is the most that the two lengths of a record take.
+const recordOverhead = 2 * binary.MaxVarintLen32
+
+func appendRecord(dst, key, value []byte) []byte {
+	dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(key))), uint64(len(value)))
+	return append(append(dst, key...), value...)
+}
+
+// cutRecord reads the record at the start of data, and gives its size.
+func cutRecord(data []byte) (key, value []byte, size int) {
+	keySize, valueSize, at := int(data[0]), int(data[1]), 2
+	if keySize|valueSize >= 0x80 {
+		first, width := binary.Uvarint(data)
+		second, more := binary.Uvarint(data[width:])
+		keySize, valueSize, at = int(first), int(second), width+more
+	}
+	size = at + keySize + valueSize
+	return data[at : at+keySize], data[at+keySize : size], size
+}
+
+// Tape keeps records in the order in which they come. Once written, it can be read
+// any number of times, and by several cursors at once.
+type Tape struct {
+	store  *Store
+	blocks []block
+	buffer []byte
+}
+
+// NewTape makes an empty tape.
+func (s *Store) NewTape() *Tape { return &Tape{store: s} }
+
+// Add appends a record.
+func (t *Tape) Add(key, value []byte) {
+	if size := len(key) + len(value) + recordOverhead; len(t.buffer)+size > cap(t.buffer) {
+		t.makeRoom(size)
+	}
+	t.buffer = appendRecord(t.buffer, key, value)
+}
+
+func (t *Tape) makeRoom(size int) {
+	if len(t.buffer) > 0 {
+		var full block
+		full, t.buffer = t.store.put(t.buffer)
+		t.blocks = append(t.blocks, full)
+	}
+	if cap(t.buffer) < size {
+		t.buffer = make([]byte, 0, max(size, t.store.blockSize))
+	}
+}
+
+// End gives up the memory for writing.
+func (t *Tape) End() {
+	t.makeRoom(0)
+	t.buffer = nil
+}
+
+// IsEmpty reports whether nothing was added.
+func (t *Tape) IsEmpty() bool { return len(t.blocks) == 0 && len(t.buffer) == 0 }
+
+// Read ends the tape and starts at its first record.
+func (t *Tape) Read() Cursor {
+	t.End()
+	return &tapeCursor{store: t.store, blocks: t.blocks}
+}
+
+type tapeCursor struct {
+	store        *Store
+	blocks       []block
+	rest, buffer []byte
+}
+
+func (c *tapeCursor) Next() (key, value []byte, ok bool) {
+	if len(c.rest) == 0 {
+		if len(c.blocks) == 0 {
+			return nil, nil, false
+		}
+		if c.rest, c.blocks = c.store.get(c.blocks[0], &c.buffer), c.blocks[1:]; c.rest == nil {
+			return nil, nil, false
+		}
+	}
+	key, value, size := cutRecord(c.rest)
+	c.rest = c.rest[size:]
+	return key, value, true
+}
+
+// Piles are tapes among which records are dealt, so that equal keys land on one.
+type Piles struct {
+	Tapes []*Tape
+	round uint64
+}
+
+// NewPiles makes piles. Those of one round deal alike, and unlike those of any other.
+func (s *Store) NewPiles(round int) *Piles {
+	const least, most = 4, 128
+	p := &Piles{Tapes: make([]*Tape, min(max(s.Budget/8/s.blockSize, least), most)), round: uint64(round) + 1}
+	for i := range p.Tapes {
+		p.Tapes[i] = s.NewTape()
+	}
+	return p
+}
+
+// Add appends a record to the tape of its key.
+func (p *Piles) Add(key, value []byte) {
+	p.Tapes[xxh3.HashSeed(key, p.round)>>32*uint64(len(p.Tapes))>>32].Add(key, value)
+}
+
+// End gives up the memory for writing.
+func (p *Piles) End() {
+	for _, tape := range p.Tapes {
+		tape.End()
+	}
+}
+
+// Ordinal numbers rows or groups. As bytes, ordinals sort as their numbers do.
+type Ordinal uint64
+
+// OrdinalSize is the number of bytes in an ordinal.
+const OrdinalSize = 6
+
+// AppendTo appends the ordinal's bytes.
+func (o Ordinal) AppendTo(dst []byte) []byte {
+	return append(dst, byte(o>>40), byte(o>>32), byte(o>>24), byte(o>>16), byte(o>>8), byte(o))
+}
+
+// OrdinalOf reads the ordinal at the start of data.
+func OrdinalOf(data []byte) Ordinal {
+	return Ordinal(binary.BigEndian.Uint16(data))<<32 | Ordinal(binary.BigEndian.Uint32(data[2:]))
+}
