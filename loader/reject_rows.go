@@ -25,7 +25,7 @@ type rejects struct {
 	scope  *Scope
 	limit  RowLimit
 	fields []Field // of the port
-	width  int     // how many fields the step's rows have; zero where they differ
+	width  int     // how many fields the step's rows have: those of its first input, if it has any
 	kept   []int   // those of them that the port has
 	file   *rejectFile
 
@@ -46,7 +46,7 @@ func (s *Scope) describeRejects() (err error) {
 	var own []Field
 	if len(s.inputs) == 0 {
 		own = s.rows.Fields
-	} else if len(s.inputs) == 1 {
+	} else {
 		own = s.Input().Fields()
 	}
 	r.width = len(own)

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"slices"
 	_ "time/tzdata" // Windows has no zone files, and profiles name zones
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -17,6 +18,7 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/steps"
 	"github.com/ladle-etl/ladle/loader/steps/script"
+	"github.com/ladle-etl/ladle/loader/steps/sets"
 )
 
 // Dialects lists the databases.
@@ -32,7 +34,7 @@ func Dialects() connectors.Dialects {
 // Registry gives a new registry of all steps and databases, which the caller may add to.
 func Registry() *loader.Registry {
 	return &loader.Registry{
-		Steps: append(steps.Specs(),
+		Steps: append(slices.Concat(steps.Specs(), sets.Specs()),
 			text.InputSpec(),
 			text.FixedInputSpec(),
 			files.ListSpec(),
