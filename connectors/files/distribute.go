@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -11,37 +12,40 @@ import (
 // maxTargets is the most files that path_field may name: all are open until the rows end.
 const maxTargets = 1000
 
-// distribute writes each row to the file that it names. The rows are passed on file by file.
+// distribute writes each row to the file that it names, and passes the rows on in their order.
 func (o *output) distribute(ctx context.Context, batch *loader.Batch) error {
-	type share struct {
-		target *target
-		rows   *loader.Batch
+	var order []*target
+	shares := map[*target][]int{}
+	for row := range batch.Len() {
+		t, err := o.targetOf(batch, row)
+		if err != nil {
+			return err
+		}
+		if shares[t] == nil {
+			order = append(order, t)
+		}
+		shares[t] = append(shares[t], row)
 	}
-	var shares []share
-	err := o.scope.Sift(ctx, batch, func(batch *loader.Batch) error {
-		var order []*target
-		rows := map[*target][]int{}
-		for row := range batch.Len() {
-			t, err := o.targetOf(batch, row)
-			if err != nil {
-				return err
+	var written []int
+	for _, t := range order {
+		rows := shares[t]
+		share, at := batch.Pick(rows), 0
+		err := o.write(ctx, t, share, func(part *loader.Batch) error {
+			for &share.Lines[at] != &part.Lines[0] { // parts are slices of the share, and rejected rows lie between them
+				at++
 			}
-			if rows[t] == nil {
-				order = append(order, t)
-			}
-			rows[t] = append(rows[t], row)
-		}
-		for _, t := range order {
-			shares = append(shares, share{t, batch.Pick(rows[t])})
-		}
-		return nil
-	})
-	for _, s := range shares {
-		if err == nil {
-			err = o.write(ctx, s.target, s.rows, func(rows *loader.Batch) error { return o.scope.Send(ctx, rows) })
+			written = append(written, rows[at:at+part.Len()]...)
+			return nil
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	if len(written) < batch.Len() {
+		slices.Sort(written)
+		batch = batch.Pick(written)
+	}
+	return o.scope.Send(ctx, batch)
 }
 
 func (o *output) targetOf(batch *loader.Batch, row int) (*target, error) {

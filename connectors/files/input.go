@@ -65,6 +65,9 @@ func (in *input) statedFields() ([]loader.Field, error) {
 			fields = append(fields, loader.Field{Name: pair.Key})
 		}
 	}
+	for i := range fields {
+		fields[i].Spelling.CommaLikely = !fields[i].Spelling.Plain // nothing rules it out
+	}
 	if len(fields) > 0 {
 		return fields, nil
 	}
@@ -127,9 +130,12 @@ func (in *input) openNamed(ctx context.Context, scope *loader.Scope) error {
 			err = m.fit(in.fields, in.format.Sparse)
 		}
 	}
-	if err == nil {
-		in.members.Store(&members)
+	if err != nil {
+		return err
 	}
+	in.members.Store(&members)
+	// Now the files can say how their values are written.
+	_, err = in.typing.Describe(asFound(in.fields, members), "the step")
 	return err
 }
 

@@ -105,3 +105,20 @@ func (m *member) fit(fields []loader.Field, sparse bool) error {
 	}
 	return nil
 }
+
+// asFound gives stated fields with the types and spellings that they have in the files.
+func asFound(stated []loader.Field, members []*member) []loader.Field {
+	fields := slices.Clone(stated)
+	for i := range fields {
+		found := false
+		for _, m := range members {
+			if at := m.order[i]; at >= 0 && found {
+				fields[i] = merge(fields[i], m.table.Fields[at])
+			} else if at >= 0 {
+				fields[i], found = m.table.Fields[at], true
+			}
+		}
+		fields[i].Name, fields[i].Origins = stated[i].Name, stated[i].Origins
+	}
+	return fields
+}

@@ -74,7 +74,7 @@ func (o *output) Stream(ctx context.Context, scope *loader.Scope) error {
 	}
 	for batch, err := range scope.Input().Batches(ctx) {
 		if err == nil && o.pathField >= 0 {
-			err = o.distribute(ctx, batch)
+			err = scope.Sift(ctx, batch, func(rows *loader.Batch) error { return o.distribute(ctx, rows) })
 		} else if err == nil {
 			err = o.write(ctx, o.targets[0], batch, func(rows *loader.Batch) error { return scope.Send(ctx, rows) })
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
 )
@@ -184,11 +185,14 @@ func TestFieldLimit(t *testing.T) {
 	readText(t, top+"2,\""+strings.Repeat("x\n", 33<<20), "").wantError(t, "line 202", "limit of 64 MiB")
 }
 
-func TestExampleBuilds(t *testing.T) {
-	spec := InputSpec()
-	doc, err := loader.ParseDocument("example.yaml", []byte("steps:\n"+spec.Example))
+func TestExamplesBuild(t *testing.T) {
+	specs, pipeline := []*loader.Spec{InputSpec(), FixedInputSpec(), files.ListSpec(), OutputSpec()}, "steps:\n"
+	for _, spec := range specs {
+		pipeline += spec.Example
+	}
+	doc, err := loader.ParseDocument("example.yaml", []byte(pipeline))
 	if err == nil {
-		_, err = loader.Build(doc, loader.Setup{Registry: &loader.Registry{Steps: []*loader.Spec{spec}}})
+		_, err = loader.Build(doc, loader.Setup{Registry: &loader.Registry{Steps: specs}})
 	}
 	if err != nil {
 		t.Error(err)

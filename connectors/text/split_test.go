@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -24,10 +25,9 @@ type record struct {
 	cells []string
 }
 
-// splitAll splits content, reading it in blocks of the given size.
-func splitAll(content string, blockSize, holdBack int) (records []record, err error) {
-	in := files.TextStream("a.csv", content)
-	s := newSplitter(in, syntax{separator: ",", quote: `"`}, 0)
+// splitWith splits content, reading it in blocks of the given size. A malformed row has no cells.
+func splitWith(marks syntax, content string, blockSize, holdBack int) (records []record, err error) {
+	s := newSplitter(files.TextStream("a.csv", content), marks, 0)
 	s.blockSize, s.holdBack = blockSize, holdBack
 	for {
 		c, err := s.next(context.Background())
@@ -37,12 +37,20 @@ func splitAll(content string, blockSize, holdBack int) (records []record, err er
 			return nil, err
 		}
 		for _, r := range c.rows {
-			if r.malformed {
-				return nil, c.faults[r.line]
+			if records = append(records, record{line: r.line}); !r.malformed {
+				records[len(records)-1].cells = c.strings(r)
 			}
-			records = append(records, record{r.line, c.strings(r)})
 		}
 	}
+}
+
+// splitAll splits CSV, and fails if a row is malformed.
+func splitAll(content string, blockSize, holdBack int) ([]record, error) {
+	records, err := splitWith(syntax{separator: ",", quote: `"`}, content, blockSize, holdBack)
+	if slices.ContainsFunc(records, func(r record) bool { return r.cells == nil }) {
+		return nil, errors.New("a row is malformed")
+	}
+	return records, err
 }
 
 // standardRecords is what encoding/csv makes of content, without the blank rows.
