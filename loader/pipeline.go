@@ -93,6 +93,7 @@ type builder struct {
 type whole struct {
 	steps int
 	calls []*node
+	last  *node // of the outermost document, once it is built
 }
 
 func newBuilder(doc *Document, setup Setup) *builder {
@@ -123,6 +124,7 @@ func (b *builder) graph() ([]*node, error) {
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
 	}
+	b.whole.last = nodes[len(nodes)-1]
 	nodes, err = b.splice(nodes)
 	return nodes, errors.Join(err, b.variables.strays(doc))
 }

@@ -3,29 +3,29 @@ package loader
 // Spec describes a kind of step, once. Checking, command-line flags and the
 // reference pages all come from it.
 type Spec struct {
-	Kind     string // the name in pipeline files
-	Category string
-	Summary  string // one sentence
-	Help     string // Markdown
-	Example  string // YAML: the step as an item of `steps`
-	Inputs   Inputs
-	Ports    []string // the outputs, the default one first; none for a step that only writes
-	Options  []Option
+	Kind     string   `json:"kind"` // the name in pipeline files
+	Category string   `json:"category"`
+	Summary  string   `json:"summary"` // one sentence
+	Help     string   `json:"help"`    // Markdown
+	Example  string   `json:"example"` // YAML: the step as an item of `steps`
+	Inputs   Inputs   `json:"inputs"`
+	Ports    []string `json:"ports"` // the outputs, the default one first; none for a step that only writes
+	Options  []Option `json:"options"`
 
 	// Streams says that the step only passes rows on as they come, so it ends, and lets its
-	// sources end, once its readers have enough. Any step without an input does so too.
-	Streams bool
+	// sources end, once its readers have enough. Every source, and every step of the category Input, does so too.
+	Streams bool `json:"-"`
 	// StopsEarly says that the step may have enough before its input ends.
-	StopsEarly bool
+	StopsEarly bool `json:"-"`
 
 	// PortsFor, if set, gives the ports that the options add after Ports.
-	PortsFor func(*Options) []string
+	PortsFor func(*Options) []string `json:"-"`
 	// New makes the step for one run. It does no I/O, and reports every mistake
 	// that the options alone show, joined by errors.Join.
-	New func(*Options) (Step, error)
+	New func(*Options) (Step, error) `json:"-"`
 	// Follows, if set, picks the steps whose work this one must see although it may not
 	// read their rows. See Scope.BatchesAfterLeaders.
-	Follows func(own *Options, other *Spec, its *Options) bool
+	Follows func(own *Options, other *Spec, its *Options) bool `json:"-"`
 }
 
 // MainPort is the name of the output of a step that has one.
@@ -42,17 +42,22 @@ const (
 	OptionalInput               // a source, unless it says `from`; then as OneInput
 )
 
+// MarshalText names the way for JSON.
+func (i Inputs) MarshalText() ([]byte, error) {
+	return []byte([...]string{NoInput: "none", OneInput: "one", ManyInputs: "many", OptionalInput: "optional"}[i]), nil
+}
+
 // Option describes one option of a step.
 type Option struct {
-	Name     string
-	Type     OptionType
-	Help     string
-	Required bool
-	Default  string     // as a user would write it; empty for none
-	Choices  []string   // for ChoiceOption
-	Nullable bool       // null is a value of its own, and not "use the default"
-	Keys     OptionType // what a mapping's keys are, if more than text
-	Of       OptionType // what a list's items or a mapping's values are, if more than text
+	Name     string     `json:"name"`
+	Type     OptionType `json:"type"`
+	Help     string     `json:"help"`
+	Required bool       `json:"required,omitempty"`
+	Default  string     `json:"default,omitempty"`  // as a user would write it; empty for none
+	Choices  []string   `json:"choices,omitempty"`  // for ChoiceOption
+	Nullable bool       `json:"nullable,omitempty"` // null is a value of its own, and not "use the default"
+	Keys     OptionType `json:"keys,omitempty"`     // what a mapping's keys are, if more than text
+	Of       OptionType `json:"of,omitempty"`       // what a list's items or a mapping's values are, if more than text
 }
 
 // OptionType is the shape of an option's value.

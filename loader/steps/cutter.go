@@ -84,12 +84,12 @@ func (o *cutOrigin) Reread(ctx context.Context, visit func(*loader.Batch) error)
 		if o.count > 0 {
 			return visit(batch.With(o.cutter.intoColumns(column, o.count)))
 		}
-		pieces, lines := loader.Vector{Data: column.Data}, []int64{}
-		for row, line := range batch.Lines {
-			for pieces.Spans = o.cutter.cut(pieces.Spans, column, row, -1); len(lines) < pieces.Len(); {
-				lines = append(lines, line)
+		pieces, rows := loader.Vector{Data: column.Data}, []int{}
+		for row := range batch.Len() {
+			for pieces.Spans = o.cutter.cut(pieces.Spans, column, row, -1); len(rows) < pieces.Len(); {
+				rows = append(rows, row)
 			}
 		}
-		return visit(&loader.Batch{Columns: []loader.Vector{pieces}, File: batch.File, Lines: lines})
+		return visit(batch.With(nil).Share(rows).With([]loader.Vector{pieces}))
 	})
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,13 +24,13 @@ type backfill struct {
 	Ignored  []string   `json:"ignored"`
 }
 
-// reading gives the plan for another file.
-func (p loadPlan) reading(file string) loadPlan {
-	p.source.Settings = slices.Clone(p.source.Settings)
-	for i, setting := range p.source.Settings {
-		if setting.Name == "path" {
-			p.source.Settings[i].Value = []string{file}
-		}
+// reading gives the plan for another extract, which has a reject file of its own.
+func (p loadPlan) reading(e *extract) loadPlan {
+	p.source = withSetting(p.source, "path", []string{e.File})
+	if path, has := settingValue(p.target.Settings, "reject_file").(string); has {
+		extension := filepath.Ext(path)
+		path = strings.TrimSuffix(path, extension) + "_" + strings.NewReplacer(" ", "_", ":", "").Replace(e.AsOf) + extension
+		p.source, p.target = withSetting(p.source, "reject_file", path), withSetting(p.target, "reject_file", path)
 	}
 	return p
 }
@@ -93,7 +95,7 @@ func (a *app) scheduleExtracts(ctx context.Context, plan loadPlan, extracts []*e
 func (a *app) loadExtracts(ctx context.Context, plan loadPlan, b *backfill, missing bool, flags runFlags) error {
 	waiting := b.in(extractWaiting)
 	for i, e := range waiting {
-		plan := plan.reading(e.File)
+		plan := plan.reading(e)
 		if i == 0 && missing {
 			plan.setup.Registry = judgingAll(plan, waiting[1:])
 		}
@@ -133,11 +135,11 @@ func blameFile(err error, file string) error {
 	return errors.Join(all...)
 }
 
-// judgingAll gives a registry whose text_input shows the later extracts to whoever
+// judgingAll gives a registry whose reader shows the later extracts to whoever
 // asks about a whole column, so that a new table gets types that hold them all.
 func judgingAll(plan loadPlan, later []*extract) *loader.Registry {
 	registry := *plan.setup.Registry
-	plain := registry.Step(textInputKind)
+	plain := registry.Step(plan.source.Kind)
 	spec := *plain
 	spec.New = func(options *loader.Options) (loader.Step, error) {
 		first, err := plain.New(options)
@@ -145,7 +147,7 @@ func judgingAll(plan loadPlan, later []*extract) *loader.Registry {
 		for _, e := range later {
 			var other loader.Step
 			if err == nil {
-				options, err = plain.ReadOptions(slices.Concat(plan.setup.Defaults[textInputKind].Settings, plan.reading(e.File).source.Settings))
+				options, err = plain.ReadOptions(slices.Concat(plan.setup.Defaults[plan.source.Kind].Settings, plan.reading(e).source.Settings))
 			}
 			if err == nil {
 				other, err = plain.New(options)

@@ -80,7 +80,7 @@ func (a *app) completeSources(cmd *cobra.Command, args []string, typed string) (
 	if names, directive := a.completeTablePrefix(cmd, args, typed); len(names) > 0 && typed != "" && !startsFileName(typed) {
 		return names, directive
 	}
-	return []string{"csv", "tsv", "txt", "gz", "zst", "zip", "CSV", "TXT"}, cobra.ShellCompDirectiveFilterFileExt
+	return a.dataExtensions(), cobra.ShellCompDirectiveFilterFileExt
 }
 
 // firstArgument completes only the first argument.

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ladle-etl/ladle/configs"
+	"github.com/ladle-etl/ladle/connectors/inspect"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -115,26 +116,10 @@ func commandLine(words []string, system string) string {
 
 // fixesAsYAML spells fixes as the options of a step, a line each.
 func fixesAsYAML(fixes []loader.Fix) string {
-	scalar := func(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
-	options := &yaml.Node{Kind: yaml.MappingNode}
-	for _, fix := range fixes {
-		node := &yaml.Node{Style: yaml.FlowStyle}
-		switch value := fix.Value.(type) {
-		case []string:
-			node.Kind = yaml.SequenceNode
-			for _, item := range value {
-				node.Content = append(node.Content, scalar(item))
-			}
-		case loader.Pairs:
-			node.Kind = yaml.MappingNode
-			for _, pair := range value {
-				node.Content = append(node.Content, scalar(pair.Key), scalar(pair.Value))
-			}
-		default:
-			node = scalar(flagText(value))
-		}
-		options.Content = append(options.Content, scalar(fix.Option), node)
+	settings := make([]loader.Setting, len(fixes))
+	for i, fix := range fixes {
+		settings[i] = loader.Setting{Name: fix.Option, Value: fix.Value}
 	}
-	text, _ := yaml.Marshal(options) // a tree of scalars always encodes
+	text, _ := yaml.Marshal(inspect.SettingsNode(settings)) // a tree of scalars always encodes
 	return strings.TrimSpace(string(text))
 }

@@ -8,18 +8,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ladle-etl/ladle/configs"
+	"github.com/ladle-etl/ladle/loader/reference"
 )
+
+// schemaFile is where the starter pipeline tells editors to find the schema.
+const schemaFile = "ladle.schema.json"
 
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "init [DIR]",
 		Short:             "Write a ladle.yaml and a starter pipeline",
-		Long:              "Write a commented ladle.yaml, a starter pipeline and its data file. A file that exists is kept.",
+		Long:              "Write a commented ladle.yaml, a starter pipeline, its data file, and the schema that gives editors completion.\nA file that exists is kept.",
 		Args:              arguments(0, 1, "at most one folder"),
 		ValidArgsFunction: firstArgument(completeFolders),
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir := append(args, ".")[0]
 			written, err := writeMissing(dir, configs.Starter())
+			if err == nil {
+				err = written.add(filepath.Join(dir, schemaFile), reference.Schema(a.registry.Steps, nil))
+			}
 			a.show(written, func() {
 				for _, path := range written.Created {
 					a.out.printf("%s %s\n", a.out.good("created"), visible(path))
@@ -48,19 +55,21 @@ func writeMissing(dir string, example fs.FS) (writtenFiles, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return written, err
 	}
-	err := eachFile(example, func(name string, content []byte) error {
-		path := pathFor(dir, name)
-		if exists(path) {
-			written.Kept = append(written.Kept, path)
-			return nil
-		}
-		err := os.WriteFile(path, content, 0o666)
-		if err == nil {
-			written.Created = append(written.Created, path)
-		}
-		return err
-	})
+	err := eachFile(example, func(name string, content []byte) error { return written.add(pathFor(dir, name), content) })
 	return written, err
+}
+
+// add writes a file, unless it exists.
+func (w *writtenFiles) add(path string, content []byte) error {
+	if exists(path) {
+		w.Kept = append(w.Kept, path)
+		return nil
+	}
+	err := os.WriteFile(path, content, 0o666)
+	if err == nil {
+		w.Created = append(w.Created, path)
+	}
+	return err
 }
 
 // pathFor gives the place of an example's file. A profile file under its other

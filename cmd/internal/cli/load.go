@@ -9,16 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ladle-etl/ladle/configs"
+	"github.com/ladle-etl/ladle/connectors/inspect"
 	"github.com/ladle-etl/ladle/loader"
 )
 
 // loadFlags are the flags of load.
 type loadFlags struct {
 	runFlags
-	into, query     string
-	backfill        bool
-	dateMask        string
-	dimension, text optionFlags
+	into, query       string
+	backfill          bool
+	dateMask          string
+	dimension, errors optionFlags
+	reader            *readerFlags
 }
 
 func (a *app) loadCommand() *cobra.Command {
@@ -28,6 +30,7 @@ func (a *app) loadCommand() *cobra.Command {
 		Short: "Load a file, table or query into a dimension, keeping its history",
 		Long: "Load a file, table or query into a dimension, keeping its history. A missing table is created.\n\n" +
 			"SOURCE is one or more files, a pattern such as 'in/*.csv', - for standard input, or CONN:TABLE.\n" +
+			"A file's extension tells its format, unless --format does.\n" +
 			"A folder is a backfill: its files are loaded in the order of the dates in their names.\n" +
 			"Lists take commas or repeat. Turn a switch off as in --unknown-member=false.",
 		Example: "  ladle load customers.csv --into dim_customer --key customer_id\n" +
@@ -46,7 +49,8 @@ func (a *app) loadCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.backfill, "backfill", false, "Load each file as a snapshot, dated by its name, in date order. A folder is always loaded so.")
 	cmd.Flags().StringVar(&flags.dateMask, "date-mask", "", "How the names of a backfill write their dates, as a `MASK` such as dd.MM.yyyy.")
 	flags.dimension = addOptionFlags(cmd, a.registry.Step(dimensionKind))
-	flags.text = addOptionFlags(cmd, a.registry.Step(textInputKind))
+	flags.errors = addErrorFlags(cmd)
+	flags.reader = addReaderFlags(cmd, a.registry)
 	return cmd
 }
 
@@ -77,7 +81,7 @@ type loadPlan struct {
 }
 
 func (p loadPlan) build() (*loader.Pipeline, error) {
-	return loader.Build(&loader.Document{Name: p.table, Literal: true, Steps: []loader.StepDocument{p.source, p.target}}, p.setup)
+	return loader.Build(literalDocument(p.table, p.source, p.target), p.setup)
 }
 
 func (a *app) planLoad(ctx context.Context, args []string, flags loadFlags) (p loadPlan, err error) {
@@ -90,13 +94,20 @@ func (a *app) planLoad(ctx context.Context, args []string, flags loadFlags) (p l
 	}
 	defaults := p.setup.Defaults[dimensionKind].Settings
 	p.connection, p.table = dimensionAddress(flags.into, defaults)
-	if p.source, err = sourceStep(args, flags, p.connection); err != nil {
+	if p.source, err = sourceStep(args, flags.reader, flags.query, p.connection); err != nil {
 		return p, err
 	}
 	if p.setup.Defaults[p.source.Kind], err = p.config.LiteralDefaults(p.source.Kind); err != nil {
 		return p, err
 	}
-	settings := flags.dimension.settings()
+	onError := flags.errors.settings()
+	if mode, _ := settingValue(onError, "on_error").(string); strings.EqualFold(mode, "reject") && settingValue(onError, "reject_file") == nil {
+		return p, loader.Invalidf("--on-error reject needs a file for the rejected rows").Hintf("To drop them, say --on-error skip.").WithFix("reject_file", "rejected.csv")
+	}
+	if p.source.Kind != tableInputKind {
+		p.source.Settings = append(p.source.Settings, onError...)
+	}
+	settings := append(flags.dimension.settings(), onError...)
 	var missing []error
 	if p.table == "" {
 		missing = append(missing, missingInto(flags.into, args))
@@ -139,29 +150,23 @@ func settingValue(settings []loader.Setting, name string) any {
 	return nil
 }
 
+// withSetting gives the step with another value for an option that it has.
+func withSetting(step loader.StepDocument, name string, value any) loader.StepDocument {
+	step.Settings = slices.Clone(step.Settings)
+	for i := range step.Settings {
+		if step.Settings[i].Name == name {
+			step.Settings[i].Value = value
+		}
+	}
+	return step
+}
+
 // sourceFields names the fields of a source, or none if it cannot be read.
 func (a *app) sourceFields(ctx context.Context, source loader.StepDocument, setup loader.Setup, config *configs.Config) []string {
-	probe := &fieldProbe{}
-	spec := &loader.Spec{Kind: "fields", Inputs: loader.OneInput, New: func(*loader.Options) (loader.Step, error) { return probe, nil }}
-	setup.Registry = &loader.Registry{Steps: append(slices.Clone(a.registry.Steps), spec), Connect: a.registry.Connect}
-	pipeline, err := loader.Build(&loader.Document{Literal: true, Steps: []loader.StepDocument{source, {Kind: spec.Kind}}}, setup)
 	settings := a.runSettings(config)
 	if isTerminal(settings.Stdin) {
 		settings.Stdin = nil
 	}
-	if err != nil || pipeline.Check(ctx, settings) != nil {
-		return nil
-	}
-	return probe.names
-}
-
-// fieldProbe is a step that only notes which fields reach it.
-type fieldProbe struct {
-	loader.Step // never streamed: the pipeline is only checked
-	names       []string
-}
-
-func (p *fieldProbe) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
-	p.names = loader.FieldNames(scope.Input().Fields())
-	return loader.Rows{}, nil
+	names, _ := inspect.FieldNames(ctx, inspect.Subject{Document: literalDocument("", source), Setup: setup, Settings: settings})
+	return names
 }

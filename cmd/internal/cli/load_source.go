@@ -19,24 +19,23 @@ var (
 )
 
 // sourceStep makes the step that reads load's arguments. Target is the dimension's connection.
-func sourceStep(args []string, flags loadFlags, target string) (loader.StepDocument, error) {
-	settings := flags.text.settings()
-	if flags.query == "" && !slices.ContainsFunc(args, isTableSource) {
+func sourceStep(args []string, reader *readerFlags, query, target string) (loader.StepDocument, error) {
+	if query == "" && !slices.ContainsFunc(args, isTableSource) {
 		for _, path := range args {
 			if bareName.MatchString(path) && !exists(path) {
 				return loader.StepDocument{}, bareSource(path, target)
 			}
 		}
-		return loader.StepDocument{Kind: textInputKind, Settings: append(settings, loader.Setting{Name: "path", Value: args})}, nil
+		return reader.step(args)
 	}
 	if len(args) > 1 {
 		return loader.StepDocument{}, loader.Invalidf("a table or query must be the only SOURCE").
 			Hintf("Put quotes around a value that holds spaces. To read several sources, write a pipeline file.")
 	}
-	if len(settings) > 0 {
-		return loader.StepDocument{}, loader.Invalidf("--%s is for files, and the source is a database", flagName(settings[0].Name))
+	if given := reader.firstGiven(); given != "" {
+		return loader.StepDocument{}, loader.Invalidf("--%s is for files, and the source is a database", given)
 	}
-	connection, read, err := databaseSource(args, flags.query, target)
+	connection, read, err := databaseSource(args, query, target)
 	return loader.StepDocument{Kind: tableInputKind, Settings: []loader.Setting{{Name: "connection", Value: connection}, read}}, err
 }
 

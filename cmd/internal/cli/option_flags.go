@@ -13,13 +13,13 @@ import (
 // The kinds of step that load puts together.
 const (
 	dimensionKind  = "dimension"
-	textInputKind  = "text_input"
 	tableInputKind = "table_input"
 )
 
 // optionFlag is a step's option as a flag. It keeps what was typed: the step's description checks it.
 type optionFlag struct {
 	option loader.Option
+	name   string // of the flag
 	// freeText says that a mapping's values are masks or types, which hold commas, and not names.
 	freeText bool
 	typed    []string
@@ -30,31 +30,43 @@ type optionFlags []*optionFlag
 
 func flagName(option string) string { return strings.ReplaceAll(option, "_", "-") }
 
-// addOptionFlags makes a flag of each option, except those that a command takes as arguments.
+// addOptionFlags makes a flag of each option of the dimension, except those that a command takes as arguments.
 func addOptionFlags(cmd *cobra.Command, spec *loader.Spec) optionFlags {
 	var flags optionFlags
 	for _, option := range spec.Options {
-		if option.Type == loader.PathsOption || option.Name == "connection" || option.Name == "table" {
-			continue
+		if option.Name != "connection" && option.Name != "table" {
+			flags = append(flags, (&optionFlag{option: option}).addTo(cmd, option.Name, flagGroup(option)))
 		}
-		value := &optionFlag{option: option, freeText: spec.Kind == textInputKind}
-		flags = append(flags, value)
-		// Backticks in a usage text would name the flag's value.
-		flag := cmd.Flags().VarPF(value, flagName(option.Name), "", strings.ReplaceAll(option.Help, "`", ""))
-		flag.DefValue = option.Default
-		flag.Annotations = map[string][]string{groupAnnotation: {flagGroup(spec, option)}}
-		if option.Type == loader.BooleanOption {
-			flag.NoOptDefVal = "true"
-		}
-		completeFlag(cmd, flag.Name, cobra.FixedCompletions(option.Choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 	return flags
 }
 
-func flagGroup(spec *loader.Spec, option loader.Option) string {
-	if spec.Kind == textInputKind {
-		return "Reading a file"
+// addErrorFlags makes flags of the options that every step has.
+func addErrorFlags(cmd *cobra.Command) optionFlags {
+	var flags optionFlags
+	for _, option := range loader.ErrorOptions() {
+		option.Help = strings.NewReplacer("`reject_file` and the port `error`", "--reject-file", "`on_error: reject`", "--on-error reject").Replace(option.Help)
+		flags = append(flags, (&optionFlag{option: option}).addTo(cmd, option.Name, "Bad rows"))
 	}
+	return flags
+}
+
+func (f *optionFlag) addTo(cmd *cobra.Command, name, group string) *optionFlag {
+	f.name = flagName(name)
+	// Backticks in a usage text would name the flag's value.
+	flag := cmd.Flags().VarPF(f, f.name, "", strings.ReplaceAll(f.option.Help, "`", ""))
+	flag.DefValue = f.option.Default
+	flag.Annotations = map[string][]string{groupAnnotation: {group}}
+	if f.option.Type == loader.BooleanOption {
+		flag.NoOptDefVal = "true"
+	}
+	if f.option.Type != loader.PathOption {
+		completeFlag(cmd, f.name, cobra.FixedCompletions(f.option.Choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+	return f
+}
+
+func flagGroup(option loader.Option) string {
 	switch option.Name {
 	case "key", "columns", "surrogate_key", "sequence":
 		return "Keys and columns"
@@ -65,14 +77,11 @@ func flagGroup(spec *loader.Spec, option loader.Option) string {
 }
 
 func (f *optionFlag) repeats() bool {
-	return f.option.Type == loader.ListOption || f.option.Type == loader.MappingOption
+	return f.option.Type == loader.ListOption || f.option.Type == loader.MappingOption || f.option.Type == loader.PathsOption
 }
 
 // Set implements pflag.Value.
 func (f *optionFlag) Set(text string) error {
-	if !f.repeats() {
-		f.typed = nil
-	}
 	f.typed = append(f.typed, text)
 	return nil
 }
@@ -89,9 +98,11 @@ func (f *optionFlag) Type() string {
 		return "bool"
 	case loader.IntegerOption:
 		return "N"
+	case loader.PathOption:
+		return "FILE"
 	case loader.ChoiceOption:
 		return strings.Join(f.option.Choices, "|")
-	case loader.ListOption:
+	case loader.ListOption, loader.PathsOption:
 		return "NAME,..."
 	case loader.MappingOption:
 		if f.freeText {
@@ -115,13 +126,13 @@ func (flags optionFlags) settings() []loader.Setting {
 
 func (f *optionFlag) value() any {
 	if !f.repeats() {
-		return f.typed[0]
+		return f.typed[len(f.typed)-1]
 	}
 	var items []string
 	for _, text := range f.typed {
 		items = append(items, f.split(text)...)
 	}
-	if f.option.Type == loader.ListOption {
+	if f.option.Type != loader.MappingOption || !slices.ContainsFunc(items, func(item string) bool { return strings.Contains(item, "=") }) && f.freeText {
 		return items
 	}
 	var pairs loader.Pairs

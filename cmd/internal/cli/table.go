@@ -22,9 +22,10 @@ type table struct {
 }
 
 type column struct {
-	title string
-	right bool
-	width int
+	title    string
+	subtitle string // on a line below the titles, if the first column has one
+	right    bool
+	width    int
 }
 
 func left(title string) column  { return column{title: title} }
@@ -33,7 +34,7 @@ func right(title string) column { return column{title: title, right: true} }
 func (s *screen) table(columns ...column) *table {
 	for i := range columns {
 		columns[i].title = visible(columns[i].title)
-		columns[i].width = textWidth(columns[i].title)
+		columns[i].width = max(textWidth(columns[i].title), len(columns[i].subtitle))
 	}
 	return &table{screen: s, columns: columns}
 }
@@ -50,13 +51,17 @@ func (t *table) flush() {
 	var text bytes.Buffer
 	if !t.begun {
 		t.begun = true
-		titles, rules := make([]string, len(t.columns)), make([]string, len(t.columns))
+		titles, subtitles, rules := make([]string, len(t.columns)), make([]string, len(t.columns)), make([]string, len(t.columns))
 		for i, c := range t.columns {
 			if c.title != "" {
 				titles[i], rules[i] = t.screen.bold(c.title), t.screen.faint(strings.Repeat("-", c.width))
+				subtitles[i] = t.screen.faint(c.subtitle)
 			}
 		}
 		t.writeRow(&text, titles)
+		if len(t.columns) > 0 && t.columns[0].subtitle != "" {
+			t.writeRow(&text, subtitles)
+		}
 		t.writeRow(&text, rules)
 	}
 	for _, cells := range t.rows {

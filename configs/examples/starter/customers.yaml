@@ -1,3 +1,5 @@
+# yaml-language-server: $schema=ladle.schema.json
+#
 # Run it:          ladle run customers.yaml
 # Then change a city in customers.csv, run it again, and see what happened:
 #                  ladle history dim_customer
