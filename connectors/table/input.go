@@ -32,6 +32,7 @@ type input struct {
 	session *connectors.Session
 	query   connectors.Statement
 	cursor  *connectors.Cursor
+	cancel  context.CancelFunc // ends the cursor's query, whose other rows a driver would read on closing
 	spool   *loader.Spool
 }
 
@@ -96,6 +97,7 @@ func (in *input) Start(ctx context.Context, scope *loader.Scope) (err error) {
 		err = in.Reread(ctx, in.spool.Add)
 		in.spool.End()
 	default:
+		ctx, in.cancel = context.WithCancel(ctx)
 		in.cursor, err = in.session.Stream(ctx, in.query)
 	}
 	return err
@@ -119,6 +121,7 @@ func (in *input) Stream(ctx context.Context, scope *loader.Scope) error {
 func (in *input) Close() error {
 	switch {
 	case in.cursor != nil:
+		in.cancel()
 		return in.cursor.Close()
 	case in.spool != nil:
 		return in.spool.Close()
