@@ -96,14 +96,17 @@ func (s syntax) escapeLength(text []byte) int {
 
 // closingQuote gives the position of the quote that ends a field, or -1, and whether others are escaped before it.
 func (s *splitter) closingQuote(pos int) (closing int, escaped bool) {
-	data := s.data[:s.limit]
+	data, quote, escape := s.data[:s.limit], s.quote[0], firstByte(s.escape)
 	for pos < len(data) {
 		if s.escape == "" {
-			ahead := bytes.IndexByte(data[pos:], s.quote[0])
+			ahead := bytes.IndexByte(data[pos:], quote)
 			if ahead < 0 {
 				break
 			}
 			pos += ahead
+		} else if c := data[pos]; c != quote && c != escape {
+			pos++
+			continue
 		} else if size := s.escapeAt(pos); size > 0 {
 			pos, escaped = pos+size, true
 			continue

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -49,7 +50,15 @@ type sampleRow struct {
 type sample struct {
 	separator string
 	rows      []sampleRow
-	fault     error // what ended it early
+	fault     error    // what ended it early
+	seen      []string // the usual separators that its text holds
+}
+
+var usualSeparators = []string{",", ";", "|", "\t"}
+
+// lacks reports whether it would be in vain to try a separator.
+func (s sample) lacks(separator string) bool {
+	return len(s.rows) > 0 && s.fault == nil && !slices.Contains(s.seen, separator)
 }
 
 func findLayout(ctx context.Context, src *files.Source, settings *settings) (*layout, error) {
@@ -128,8 +137,8 @@ func (l *layout) chooseSample(ctx context.Context) (sample, error) {
 	var best sample
 	var rival string
 	highest := -1
-	for _, separator := range []string{",", ";", "|", "\t"} {
-		if !l.mayBeSeparator(separator) {
+	for _, separator := range usualSeparators {
+		if !l.mayBeSeparator(separator) || best.lacks(separator) {
 			continue
 		}
 		candidate := l.takeSample(ctx, separator)
@@ -166,11 +175,19 @@ func (l *layout) takeSample(ctx context.Context, separator string) sample {
 			}
 			break
 		}
+		for _, usual := range usualSeparators {
+			if holds(c.data, usual) {
+				top.seen = append(top.seen, usual)
+			}
+		}
 		for _, r := range c.rows {
 			cells := make([]string, 0, r.end-r.first)
 			for _, cell := range c.cellsOf(r) {
 				value := c.value(cell)
-				cells = append(cells, strings.ToValidUTF8(string(value[:min(len(value), shown)]), ""))
+				if len(value) > shown {
+					value = bytes.ToValidUTF8(value[:shown], nil)
+				}
+				cells = append(cells, string(value))
 			}
 			top.rows = append(top.rows, sampleRow{cells, r.line, r.afterBlank, c.faults[r.line]})
 		}
