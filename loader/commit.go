@@ -11,6 +11,9 @@ func (r *run) commit(ctx context.Context, report *Report) error {
 	if err := r.eachPublisher(Publisher.Ready); err != nil {
 		return err
 	}
+	if r.settings.BeforeCommit != nil {
+		r.settings.BeforeCommit()
+	}
 	if err := r.connections.commit(ctx, report); err != nil {
 		return err
 	}

@@ -41,6 +41,15 @@ type StepDocument struct {
 
 // ReadDocument reads a pipeline file.
 func ReadDocument(path string) (*Document, error) {
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDocument(path, text)
+}
+
+// ReadFile reads a pipeline or job file, as far as it takes to see that it is too large.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, Invalidf("%w", err)
@@ -50,12 +59,21 @@ func ReadDocument(path string) (*Document, error) {
 	if err != nil {
 		return nil, Invalidf("%w", err)
 	}
-	return ParseDocument(path, text)
+	return text, nil
 }
 
 // ParseDocument reads the YAML of a pipeline. It fails only where the text is not
 // YAML; Build reports all other mistakes together.
 func ParseDocument(file string, text []byte) (*Document, error) {
+	form, err := ParseForm(file, text)
+	if err != nil {
+		return nil, err
+	}
+	return form.Pipeline(), nil
+}
+
+// ParseForm starts the reading of a pipeline or job file.
+func ParseForm(file string, text []byte) (*Form, error) {
 	if len(text) > MaxDocumentSize {
 		return nil, Invalidf("a pipeline file may have at most %d MiB", MaxDocumentSize>>20).At(Place{File: file})
 	}
@@ -76,6 +94,5 @@ func ParseDocument(file string, text []byte) (*Document, error) {
 		return nil, err
 	}
 	doc := &Document{File: file, Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))}
-	(&documentReader{doc: doc}).readRoot(root.Content[0])
-	return doc, nil
+	return &Form{Root: root.Content[0], reader: documentReader{doc: doc}}, nil
 }

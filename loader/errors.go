@@ -26,6 +26,7 @@ func (p Place) String() string {
 // Error is a fault explained for the person who has to mend it.
 type Error struct {
 	Place
+	Task    string `json:"task,omitempty"`
 	Step    string `json:"step,omitempty"`
 	Column  string `json:"column,omitempty"`
 	Message string `json:"message"`
@@ -35,6 +36,8 @@ type Error struct {
 	Fixes []Fix `json:"fixes,omitempty"`
 	// Invalid says that the command or pipeline is wrong, and not the data.
 	Invalid bool `json:"-"`
+	// Passing says that the same work may succeed if tried again, as after a deadlock.
+	Passing bool `json:"-"`
 	// InDoubt says that a commit was sent and no answer came.
 	InDoubt bool  `json:"-"`
 	Cause   error `json:"-"`
@@ -86,6 +89,9 @@ func (e *Error) WithFix(option string, value any) *Error {
 // Summary is the place and the message, without the hint.
 func (e *Error) Summary() string {
 	var parts []string
+	if e.Task != "" {
+		parts = append(parts, "task "+e.Task)
+	}
 	if e.Step != "" {
 		parts = append(parts, "step "+e.Step)
 	}

@@ -14,6 +14,8 @@ type Setup struct {
 	Variables map[string]string   // from the profile file
 	Defaults  map[string]Defaults // by kind of step
 	LookupEnv func(string) (string, bool)
+	// Inherited, if set, gives what a job hands down: nil, or a string, int64 or bool. It wins over all but Params.
+	Inherited func(name string) (any, bool)
 	// ReadDocument, if set, reads the pipelines that steps call, in place of the function of that name.
 	ReadDocument func(path string) (*Document, error)
 }

@@ -33,7 +33,12 @@ func ErrorOptions() []Option {
 }
 
 // AllOptions lists the step's own options, and then ErrorOptions.
-func (s *Spec) AllOptions() []Option { return slices.Concat(s.Options, ErrorOptions()) }
+func (s *Spec) AllOptions() []Option {
+	if s.NoRows {
+		return s.Options
+	}
+	return slices.Concat(s.Options, ErrorOptions())
+}
 
 func (o *Options) rejects() bool {
 	return o.Has("on_error") && o.Text("on_error") != "fail" || o.Has("reject_file")

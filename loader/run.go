@@ -23,6 +23,8 @@ type RunSettings struct {
 	Rows     *RowSet   // for rows_input steps
 	Log      *slog.Logger
 	ShowSQL  func(statement string)
+	// BeforeCommit, if set, is called once the run has succeeded and before any of it stands.
+	BeforeCommit func()
 	// Progress is called from one goroutine, about ten times a second, and never after Run returns.
 	Progress func([]StepReport)
 }

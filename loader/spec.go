@@ -18,6 +18,9 @@ type Spec struct {
 	// StopsEarly says that the step may have enough before its input ends.
 	StopsEarly bool `json:"-"`
 
+	// NoRows says that this describes no step, and so has no ErrorOptions.
+	NoRows bool `json:"-"`
+
 	// PortsFor, if set, gives the ports that the options add after Ports.
 	PortsFor func(*Options) []string `json:"-"`
 	// New makes the step for one run. It does no I/O, and reports every mistake

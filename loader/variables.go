@@ -25,6 +25,7 @@ type variables struct {
 	unused    map[string]string // given for a run, neither declared nor referred to
 	lookupEnv func(string) (string, bool)
 	caller    *variables // of the pipeline that calls this one, or nil
+	inherited func(string) (any, bool)
 }
 
 func newVariables(doc *Document, setup Setup, caller *variables) (*variables, error) {
@@ -35,6 +36,10 @@ func newVariables(doc *Document, setup Setup, caller *variables) (*variables, er
 	declared := map[string]any{}
 	for _, param := range doc.Params {
 		declared[strings.ToLower(param.Name)] = param.Default
+	}
+	if caller == nil {
+		v.inherited = setup.Inherited
+		v.takeInherited(declared)
 	}
 	for name, text := range setup.Params {
 		key := strings.ToLower(name)
@@ -88,6 +93,8 @@ func (v *variables) lookup(name string) (any, bool) {
 	value, found := v.values[key]
 	if !found && v.caller != nil {
 		return v.caller.lookup(name)
+	} else if !found {
+		return v.inherit(name, nil)
 	}
 	return value, found
 }
@@ -129,7 +136,7 @@ func (v *variables) unset(written, name string) *Error {
 	if closest := Closest(name, slices.Sorted(maps.Keys(v.values))); closest != "" {
 		hint = "Did you mean " + closest + "? " + hint
 	}
-	return Invalidf("%s is not set", written).Hintf("%s", hint)
+	return &Error{Message: written + " is not set", Hint: hint, Invalid: true, Cause: UnsetError{name}}
 }
 
 // strays reports the parameters that were given but mean nothing to the pipeline.

@@ -47,7 +47,7 @@ func checkPaths(options *loader.Options) error {
 
 // NewInput makes the step that reads files of a format. The options are those of InputOptions.
 func NewInput(options *loader.Options, format Format) (loader.Step, error) {
-	selection, selectionErr := readSelection(options)
+	selection, selectionErr := ReadSelection(options)
 	typing, typingErr := ReadTyping(options)
 	if err := errors.Join(checkPaths(options), selectionErr, typingErr); err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func ListSpec() *loader.Spec {
 			},
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
-			selection, err := readSelection(options)
+			selection, err := ReadSelection(options)
 			selection.Listing = true
 			return &list{options: options, selection: selection}, errors.Join(checkPaths(options), err)
 		},

@@ -35,7 +35,8 @@ func nameOptions() []loader.Option {
 	}
 }
 
-func readSelection(options *loader.Options) (Selection, error) {
+// ReadSelection checks the options of SelectionOptions.
+func ReadSelection(options *loader.Options) (Selection, error) {
 	var faults []error
 	compile := func(option string) *regexp.Regexp {
 		if !options.Has(option) {

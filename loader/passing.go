@@ -1,0 +1,26 @@
+package loader
+
+import (
+	"errors"
+	"slices"
+)
+
+// Passes reports whether err has only faults that may be gone at another try, and none in doubt.
+func Passes(err error) bool {
+	return err != nil && !InDoubt(err) && !slices.ContainsFunc(Errors(err), func(fault *Error) bool {
+		return !fault.traces(func(cause *Error) bool { return cause.Passing })
+	})
+}
+
+// InDoubt reports whether err tells of a commit whose outcome is unknown.
+func InDoubt(err error) bool {
+	return slices.ContainsFunc(Errors(err), func(fault *Error) bool {
+		return fault.traces(func(cause *Error) bool { return cause.InDoubt })
+	})
+}
+
+// traces reports whether the error, or one that caused it, has a mark.
+func (e *Error) traces(marked func(*Error) bool) bool {
+	cause, has := errors.AsType[*Error](e.Cause)
+	return marked(e) || has && cause.traces(marked)
+}
