@@ -1,0 +1,117 @@
+package job
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+const runKind = "run"
+
+func runSpec() *Spec {
+	return &Spec{
+		Spec: loader.Spec{
+			Kind: runKind, Category: "Run", Summary: "Run a pipeline or another job.",
+			Help: "The file gets the job's parameters and variables, which win over its own defaults. " +
+				"A pipeline commits all of its changes or none. A job that is run is not retried as a whole: its own tasks are.",
+			Example: "- name: sales\n  run: sales.yaml\n  params: {night: 2}",
+			Options: []loader.Option{
+				{Name: "file", Type: loader.PathOption, Required: true, Help: "The pipeline or job."},
+				{Name: "params", Type: loader.MappingOption, Help: "Parameters for this file alone."},
+				{Name: "inherit", Type: loader.BooleanOption, Default: "true", Help: "Off, the job's variables do not replace the defaults of the file's parameters."},
+				scopeOption("the variables that a pipeline sets"),
+			},
+		},
+		Short: "file",
+		New:   func(options *loader.Options) (Task, error) { return runTask{options}, nil },
+	}
+}
+
+type runTask struct{ options *loader.Options }
+
+func (t runTask) open(ctx context.Context, settings Settings, from File) (File, Parsed, error) {
+	file, err := settings.Source.Fetch(ctx, from, t.options.Text("file"))
+	if err != nil {
+		return file, Parsed{}, blame(err, "", t.options.Invalidf("file", "").Place)
+	}
+	parsed, err := settings.Registry.Parse(file)
+	return file, parsed, err
+}
+
+// hand gives the variables that the file starts with.
+func (t runTask) hand(own values, parsed Parsed) values {
+	handed := maps.Clone(own)
+	if !t.options.Bool("inherit") {
+		for _, param := range parsed.params() {
+			delete(handed, strings.ToLower(param.Name))
+		}
+	}
+	for _, param := range t.options.Pairs("params") {
+		handed[strings.ToLower(param.Key)] = param.Value
+	}
+	return handed
+}
+
+func (p Parsed) params() []loader.Param {
+	if p.Job != nil {
+		return p.Job.Params
+	}
+	return p.Pipeline.Params
+}
+
+func (t runTask) Run(ctx context.Context, scope *Scope) error {
+	_, parsed, err := t.open(ctx, scope.job.Settings, scope.job.plan.File)
+	if err != nil {
+		return err
+	}
+	if parsed.Job != nil {
+		return scope.runJob(ctx, parsed.Job, t.hand(scope.values, parsed))
+	}
+	return scope.runPipeline(ctx, parsed.Pipeline, t.hand(scope.values, parsed), t.options.Text("scope"))
+}
+
+func (s *Scope) runJob(ctx context.Context, doc *Document, handed values) error {
+	if s.job.depth() >= maxDepth {
+		return loader.Errorf("jobs run jobs more than %d deep", maxDepth)
+	}
+	if err := s.job.lock(doc); err != nil {
+		return err
+	}
+	s.nested = &instance{run: s.job.run, caller: s}
+	err := s.nested.perform(ctx, doc, handed, s.given)
+	s.variables, s.rows = s.nested.exported, s.nested.rows
+	return err
+}
+
+func (s *Scope) runPipeline(ctx context.Context, doc *loader.Document, handed values, scope string) error {
+	pipeline, err := loader.Build(doc, inherit(s.job.Setup, handed.lookup))
+	if err != nil {
+		return err
+	}
+	settings := s.job.Run
+	settings.Log, settings.BeforeCommit = s.Log(), func() { s.Committing(ctx) }
+	if s.job.sideBySide() {
+		settings.Progress = nil
+	}
+	if s.controls.retries > 0 || s.job.sideBySide() {
+		settings.Stdin = nil // a second reader would get only the rest of it
+	}
+	if settings.Rows, err = s.given.set(doc); err != nil {
+		return err
+	}
+	report, err := pipeline.Run(ctx, settings)
+	for _, name := range slices.Sorted(maps.Keys(report.Variables)) {
+		s.Set(Variable{Name: name, Value: report.Variables[name], Up: scopes[scope]})
+	}
+	if set := report.Rows; set != nil {
+		s.rows = NewRows(set.Fields)
+		_ = set.Reread(ctx, s.rows.Add) // it fails only once the job is stopped, and then no task follows
+	}
+	report.Handover = loader.Handover{} // a report is stored, and these may be secrets
+	s.report.Pipeline, s.onlyReads = report, len(report.Committed) == 0
+	s.unsure = len(report.Committed) > 0 // should it have failed
+	return err
+}

@@ -1,0 +1,75 @@
+package job
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// File is a job or a pipeline, as it is stored.
+type File struct {
+	Name string // for messages; its relative paths start from the folder in this name
+	ID   string // the same however the file was reached: an absolute path, or a name such as repo:nightly
+	Text []byte
+}
+
+// Source fetches the files that are run.
+type Source interface {
+	// Fetch gives the file that a name means in the file from, which is empty for the command line.
+	Fetch(ctx context.Context, from File, name string) (File, error)
+}
+
+// Disk is the Source of ordinary files.
+type Disk struct{}
+
+// Fetch implements Source.
+func (Disk) Fetch(_ context.Context, from File, name string) (file File, err error) {
+	if file.Name = name; from.Name != "" {
+		file.Name = resolve(filepath.Dir(from.Name), name)
+	}
+	if file.Text, err = loader.ReadFile(file.Name); err != nil {
+		return file, err
+	}
+	if file.ID, err = filepath.Abs(file.Name); err == nil {
+		// A pipe has no path to follow, and keeps its name.
+		if target, err := filepath.EvalSymlinks(file.ID); err == nil {
+			file.ID = target
+		}
+	}
+	return file, err
+}
+
+func resolve(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// Parsed is what a file holds: one of the two.
+type Parsed struct {
+	Pipeline *loader.Document
+	Job      *Document
+}
+
+// Parse reads a file. YAML that has `tasks` is a job. It fails only where the text cannot
+// be read at all; Check and loader.Build report the other mistakes together.
+func (r *Registry) Parse(file File) (parsed Parsed, err error) {
+	if read, known := r.Formats[strings.ToLower(filepath.Ext(file.Name))]; known {
+		if parsed, err = read(file); parsed.Job != nil {
+			parsed.Job.File = file
+		}
+		return parsed, err
+	}
+	form, err := loader.ParseForm(file.Name, file.Text)
+	switch {
+	case err != nil:
+	case isJob(form.Root):
+		parsed.Job = r.readJob(file, form)
+	default:
+		parsed.Pipeline = form.Pipeline()
+	}
+	return parsed, err
+}

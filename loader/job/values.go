@@ -1,0 +1,65 @@
+package job
+
+import (
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// Variable is a value that a task sets: nil, or a string, int64 or bool.
+type Variable struct {
+	Name  string `json:"name"`
+	Value any    `json:"value"`
+	Up    int    `json:"up,omitempty"` // how many of the jobs above this one get it too
+}
+
+// ToRoot is the Up of a variable that all jobs above get.
+const ToRoot = maxDepth
+
+// values are variables by name in lower case. They are never changed, so tasks can share them.
+type values map[string]any
+
+func (v values) lookup(name string) (any, bool) {
+	value, found := v[strings.ToLower(name)]
+	return value, found
+}
+
+func (v values) with(set ...Variable) values {
+	if len(set) == 0 {
+		return v
+	}
+	changed := make(values, len(v)+len(set))
+	maps.Copy(changed, v)
+	for _, variable := range set {
+		changed[strings.ToLower(variable.Name)] = variable.Value
+	}
+	return changed
+}
+
+// firstValues are the variables that a run starts with.
+func firstValues(clock time.Time, asOf *loader.Moment, params map[string]string) values {
+	if asOf != nil {
+		clock = asOf.Time
+	}
+	v := values{"job_date": clock.Format(time.DateOnly), "job_time": clock.Format(time.DateTime)}
+	for name, text := range params {
+		v[strings.ToLower(name)] = text
+	}
+	return v
+}
+
+var (
+	secretName   = regexp.MustCompile(`(?i)pass(word|wd|phrase)|(^|[^a-z])(pass|pwd|pw)($|[^a-z])|secret|token|credential|(api|access|private)[_.-]?key|webhook`)
+	secretInText = regexp.MustCompile(`(?i)://[^/@\s]*[:/][^@\s]*@|(password|passwd|pwd|secret|token|api_?key)\s*=`)
+)
+
+// IsSecret reports whether a parameter or variable must not be stored, by its name or its look.
+func IsSecret(name string, value any) bool {
+	text, _ := value.(string)
+	return secretName.MatchString(name) || secretInText.MatchString(text)
+}
+
+func (v Variable) isSecret() bool { return IsSecret(v.Name, v.Value) }
