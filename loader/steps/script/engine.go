@@ -32,7 +32,7 @@ type engine struct {
 	longDecimal *goja.Object // the prototype
 	exactTime   *goja.Symbol // under which a Date keeps the digits beyond its milliseconds
 	skipping    *goja.Symbol // what skip throws
-	function    goja.Callable
+	function    func(goja.FunctionCall) goja.Value
 	inputs      []*input // for the function's arguments
 	readings    []*input
 	outputs     []*output
@@ -60,18 +60,28 @@ func newEngine(ctx context.Context, s *step, scope *loader.Scope) (*engine, erro
 		e.vm.SetTimeSource(func() time.Time { return clock })
 	}
 	e.made.reset(len(s.declared), nil)
-	if err := errors.Join(e.runPrelude(), e.setUpFields()); err != nil {
-		return nil, err
-	}
-	function, err := e.vm.RunProgram(s.plan.row)
-	e.function, _ = goja.AssertFunction(function)
-	return e, errors.Join(err, s.dialect.install(e), e.define(map[string]any{
+	err := errors.Join(e.runPrelude(), e.setUpFields(), s.dialect.install(e), e.define(map[string]any{
 		sendName:    func(call goja.FunctionCall) goja.Value { e.send(call.Arguments); return goja.Undefined() },
 		boundedName: func(call goja.FunctionCall) goja.Value { return e.bounded(call.Argument(0)) },
 		readName: func(call goja.FunctionCall) goja.Value {
 			return e.read(e.readings[call.Argument(0).ToInteger()], call.Argument(1))
 		},
 	}))
+	if err != nil {
+		return nil, err
+	}
+	function, err := e.vm.RunProgram(s.plan.row)
+	if err == nil {
+		e.function = function.Export().(func(goja.FunctionCall) goja.Value)
+	}
+	return e, err
+}
+
+// guarded runs work, which may throw or call scripts, and gives what was thrown.
+func (e *engine) guarded(work func()) error {
+	call, _ := goja.AssertFunction(e.vm.ToValue(func(goja.FunctionCall) goja.Value { work(); return nil }))
+	_, err := call(nil)
+	return err
 }
 
 func (e *engine) runPrelude() error {
@@ -121,33 +131,33 @@ func (e *engine) runOnce(program *goja.Program) error {
 func (e *engine) runRows() error {
 	e.running.Store(true)
 	defer e.running.Store(false)
-	for ; e.row < e.batch.Len() && !e.made.full(); e.row++ {
-		e.runs.Add(1)
-		before := len(e.made.sources)
-		if err := e.runRow(); err != nil {
+	for {
+		// Entering the runtime costs as much as a short script, so many rows share one entry.
+		var before int
+		err := e.guarded(func() {
+			for ; e.row < e.batch.Len() && !e.made.full(); e.row++ {
+				before = len(e.made.sources)
+				e.runRow()
+			}
+		})
+		if err == nil {
+			return nil
+		}
+		if thrown, ok := errors.AsType[*goja.Exception](err); !ok || thrown.Value() != e.skipping {
 			e.made.truncate(before)
 			return e.explain(err)
 		}
+		e.row++
 	}
-	return nil
 }
 
-func (e *engine) runRow() (err error) {
+func (e *engine) runRow() {
+	e.runs.Add(1)
 	for i, in := range e.inputs {
-		e.arguments[i] = goja.Null()
-		if value, ok := e.batch.Columns[in.column].At(e.row); ok {
-			if e.arguments[i], err = e.value(in, value); err != nil {
-				return err
-			}
-		}
+		e.arguments[i] = e.argument(in)
 	}
 	e.skipped = false
-	if _, err = e.function(nil, e.arguments...); err != nil && e.skipped {
-		if thrown, ok := errors.AsType[*goja.Exception](err); ok && thrown.Value() == e.skipping {
-			return nil
-		}
-	}
-	return err
+	e.function(goja.FunctionCall{This: goja.Undefined(), Arguments: e.arguments})
 }
 
 // skip ends the row's script without sending the row.
@@ -208,8 +218,6 @@ func (e *engine) explain(err error) error {
 		fault, stack = *loader.Errorf("calls are nested more than %d deep", maxCallDepth).Hintf("Look for a function that calls itself without end."), err.Stack()
 	case *goja.Exception:
 		fault, stack = e.describe(err.Value()), err.Stack()
-	case *loader.Error:
-		fault = *err
 	default:
 		return err
 	}
@@ -229,11 +237,8 @@ func (e *engine) describe(thrown goja.Value) loader.Error {
 		return *e.thrown.fault
 	}
 	fault := loader.Error{Message: "the script threw a value that cannot be shown"}
-	// Showing it may run the script's own toString, which this guards.
-	show, _ := goja.AssertFunction(e.vm.ToValue(func(goja.FunctionCall) goja.Value { return e.bounded(e.bounded(thrown).ToString()) }))
-	if text, err := show(nil); err == nil {
-		fault.Message = fmt.Sprintf("%.*s", longest, text.String())
-	}
+	// Showing it may run the script's own toString, which may throw in turn.
+	_ = e.guarded(func() { fault.Message = fmt.Sprintf("%.*s", longest, e.bounded(e.bounded(thrown).ToString()).String()) })
 	for _, pair := range advice {
 		if strings.Contains(fault.Message, pair[0]) {
 			fault.Hint = pair[1]

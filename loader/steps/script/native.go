@@ -44,6 +44,9 @@ func (n *native) check(s *source) error {
 		if literal, ok := node.(*ast.NumberLiteral); ok && isRounded(literal) {
 			faults = append(faults, s.invalidf(node, "JavaScript would round %s", literal.Literal).Hintf("Write %sn for a BigInt, or put it in quotes.", literal.Literal))
 		}
+		if isAsync(node) {
+			faults = append(faults, s.invalidf(node, "a script has nothing to wait for, so a function cannot be async"))
+		}
 		if object, name := member(node); nameOf(object) == paramsName && !ownParams {
 			if name == "" {
 				faults = append(faults, s.invalidf(node, "a parameter must be named outright, as in params.country"))
@@ -54,6 +57,12 @@ func (n *native) check(s *source) error {
 		return true
 	})
 	return errors.Join(faults...)
+}
+
+func isAsync(node ast.Node) bool {
+	function, isFunction := node.(*ast.FunctionLiteral)
+	arrow, isArrow := node.(*ast.ArrowFunctionLiteral)
+	return isFunction && function.Async || isArrow && arrow.Async
 }
 
 func isRounded(literal *ast.NumberLiteral) bool {
@@ -110,7 +119,10 @@ func (n *native) plan(input, declared []loader.Field) (*plan, error) {
 		return nil, err
 	}
 	// The inner block lets the script declare with let what is also a parameter.
-	before, after := "(function ("+strings.Join(b.parameters, ", ")+") { {", "\n;"+sendName+"("+strings.Join(b.results, ", ")+") } })"
+	// The outer function spares each row the search among the globals.
+	const own = "(" + sendName + ", " + readName + ")"
+	before := "(" + own + " => function (" + strings.Join(b.parameters, ", ") + ") { {"
+	after := "\n;" + sendName + "(" + strings.Join(b.results, ", ") + ") } })" + own
 	var faults [3]error
 	b.plan.row, faults[0] = n.code.compile(before, edits, after)
 	b.plan.start, faults[1] = n.start.compile("", boundingEdits(n.start), "")

@@ -56,6 +56,9 @@
     }
   }
 
+  // Work that is put off would be done on some other row.
+  delete globalThis.Promise;
+
   // A decimal that a number would round can be shown and passed on, and no more.
   class LongDecimal {
     toJSON() { return this.digits; }

@@ -50,10 +50,8 @@ func (e *engine) add(values []goja.Value) {
 		source = e.row
 	}
 	for i, value := range values[:len(e.outputs)] {
-		if replaced := e.places[i]; value == nil && replaced < len(e.input) && source != noRow {
-			if at := slices.Index(e.plan.arguments, replaced); at >= 0 {
-				value = e.arguments[at]
-			}
+		if replaced := e.outputs[i].replaced; value == nil && replaced != nil && source != noRow {
+			value = e.argument(replaced)
 		}
 		e.store(i, value)
 	}

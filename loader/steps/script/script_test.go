@@ -68,6 +68,9 @@ func TestValues(t *testing.T) {
 		{"decimal", "19.99", "y = x * 100", "integer", "1999"},
 		{"decimal", "1.15", "y = x * 3", "decimal(5,1)", "3.5"},
 		{"decimal", "1", "y = x / 3", "decimal(5,2)", "0.33"},
+		{"decimal", "-0.1", "y = x / 3", "decimal(5,2)", "-0.03"},
+		{"decimal", "-0.001", "y = x", "decimal(5,2)", "0.00"},
+		{"decimal", "1000", "y = x", "decimal(5,2)", "error: too large for decimal(5,2)"},
 		{"decimal", "1", "y = x / 3", "decimal", "error: is not exact"},
 		{"decimal", "1", "y = x / 3", "decimal(30,20)", "error: is not exact"},
 		{"decimal", "1234567.12345678", "y = x", "decimal", "1234567.12345678"},
@@ -112,6 +115,7 @@ func TestValues(t *testing.T) {
 		{text, "a", "y = xx", text, "error: line 1 of code: there is no field or variable xx"},
 		{text, "a", "let z = x", text, `error: fields has "y", but code has no such variable`},
 		{text, "a", "y = params.rat", text, "error: the parameter rat is not set\nDid you mean rate?"},
+		{text, "a", "y = 1; (async () => emit())()", text, "error: nothing to wait for"},
 		{text, "a", "y = 1; return", text, "error: Call skip()"},
 		{text, "a", "y = [typeof require, typeof process, typeof fetch].join()", text, "undefined,undefined,undefined"},
 		{text, "a", "y = eval('1\\n//# sourceMappingURL=missing.map')\n//# sourceMappingURL=missing.map", text, "1"},
@@ -145,6 +149,7 @@ func TestRows(t *testing.T) {
 		"id | Full Name | total", "1 | Al Lee | 1", "2 | NULL | 3", "3 | Bo | 6", "NULL | NULL | 6")
 	bench.Expect(t, pipeline("{fields: {Date: date, class: text}, rows: [[2024-01-31, a]]}", `fields: {y: text}, code: "y = class_ + new Date(date).getDate()"`),
 		"Date | class | y", "2024-01-31 | a | a31")
+	bench.Expect(t, pipeline(people, `fields: {full_name: text}, code: "const fullName = 'x'; if (id == 3) emit(); else skip()"`), "id | Full Name", "3 | Bo", "3 | x")
 	bench.Refuse(t, pipeline(people, `start: "let id", code: id++`), "id is both a field and a variable of start")
 	bench.Refuse(t, pipeline(people, `fields: {a: text}, code: "emit({b: 1})"`), `emit names "b"`, "line 1 of code")
 	bench.Refuse(t, pipeline(people, `fields: [a], code: a = 1`), "a needs a type")
@@ -225,5 +230,16 @@ func TestAnErrorBlamesItsRow(t *testing.T) {
 	_, err := steptest.New(t, script.Spec()).Run(t.Context(), pipeline(people, "code: full_name.length"))
 	if _, ok := errors.AsType[*loader.RowError](err); !ok || !strings.Contains(err.Error(), "given line 2") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARejectedRowLeavesNoRowsAndNoRowRunsTwice(t *testing.T) {
+	bench := steptest.New(t, script.Spec())
+	bench.Expect(t, pipeline(people, `on_error: skip, fields: {runs: integer}, start: let runs = 0, code: "emit({runs: ++runs * 10}); full_name.length"`),
+		"id | Full Name | runs", "1 | Al Lee | 10", "1 | Al Lee | 1", "3 | Bo | 30", "3 | Bo | 3")
+	report := bench.MustRun(t, pipeline(numbers(3000), `on_error: reject, code: "if (n % 1000 == 999) throw 'bad'"`)+"  - {name: bad, from: script.error, collect: }")
+	bad := steptest.Collected(report, "bad")
+	if good := steptest.Collected(report, "collect"); len(good.Rows) != 2997 || len(bad.Rows) != 3 || !strings.HasPrefix(bad.Rows[1], "1999 | ") {
+		t.Errorf("%d rows passed, and these did not: %q", len(good.Rows), bad.Rows)
 	}
 }

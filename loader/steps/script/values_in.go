@@ -28,6 +28,11 @@ type input struct {
 	kind      loader.Kind
 	converter *convert.Converter // for an untyped field
 	scratch   []byte
+
+	// The text of the current batch is copied once, and each value is a part of it.
+	batch *loader.Batch
+	texts string
+	ends  []int
 }
 
 func (e *engine) newInput(column int, kind loader.Kind) (in *input, err error) {
@@ -52,8 +57,11 @@ func (e *engine) setUpFields() error {
 		in, err := e.newInput(r.field, r.kind)
 		e.readings, faults = append(e.readings, in), append(faults, err)
 	}
-	for _, field := range e.declared {
+	for i, field := range e.declared {
 		out, err := newOutput(field, commaLikely)
+		if column := e.places[i]; err == nil && column < len(e.input) {
+			out.replaced, err = e.newInput(column, convert.Claimed(&e.input[column]))
+		}
 		e.outputs, faults = append(e.outputs, out), append(faults, err)
 	}
 	e.arguments = make([]goja.Value, len(e.inputs))
@@ -66,39 +74,56 @@ func (e *engine) read(in *input, held goja.Value) goja.Value {
 		return held
 	}
 	e.text = append(e.text[:0], e.bounded(held).String()...)
-	value, err := e.value(in, e.text)
-	if err != nil {
-		e.throw(err)
-	}
-	return value
+	return e.value(in, e.text)
 }
 
-// value never changes what it is given: a number that a float would round does not become one.
-func (e *engine) value(in *input, value []byte) (goja.Value, error) {
-	if in.converter != nil {
-		var ok bool
-		var err error
-		e.running.Store(false) // a doubtful value has its whole column read, which is not the script's time
-		in.scratch, ok, err = in.converter.Append(e.ctx, in.scratch[:0], value)
-		if e.running.Store(true); !ok {
-			return goja.Null(), refusal(err, in.name)
+// argument gives the current row's value of a field.
+func (e *engine) argument(in *input) goja.Value {
+	column := &e.batch.Columns[in.column]
+	switch value, ok := column.At(e.row); {
+	case !ok:
+		return goja.Null()
+	case in.kind != loader.Untyped && in.kind != loader.Text:
+		return e.value(in, value)
+	}
+	if in.batch != e.batch {
+		in.batch, in.scratch, in.ends = e.batch, in.scratch[:0], append(in.ends[:0], 0)
+		for row := range column.Spans {
+			value, _ := column.At(row)
+			in.scratch = append(in.scratch, value...)
+			in.ends = append(in.ends, len(in.scratch))
 		}
-		value = in.scratch
+		in.texts = string(in.scratch)
+	}
+	return e.vm.ToValue(in.texts[in.ends[e.row]:in.ends[e.row+1]])
+}
+
+// value never changes what it is given: a number that a float would round does not become one. It may throw.
+func (e *engine) value(in *input, value []byte) goja.Value {
+	if in.converter != nil {
+		e.running.Store(false) // a doubtful value has its whole column read, which is not the script's time
+		converted, ok, err := in.converter.Append(e.ctx, in.scratch[:0], value)
+		if e.running.Store(true); err != nil {
+			e.throw(refusal(err, in.name))
+		} else if !ok {
+			return goja.Null()
+		}
+		in.scratch, value = converted, converted
 	}
 	switch in.kind {
 	case loader.Integer, loader.Decimal:
-		return e.exactNumber(value), nil
+		return e.exactNumber(value)
 	case loader.Float:
 		f, _ := strconv.ParseFloat(string(value), 64)
-		return e.vm.ToValue(f), nil
+		return e.vm.ToValue(f)
 	case loader.Boolean:
-		return e.vm.ToValue(value[0] == '1'), nil
+		return e.vm.ToValue(value[0] == '1')
 	case loader.Date, loader.Timestamp, loader.Instant:
 		return e.date(value)
 	case loader.Bytes:
-		return e.vm.New(e.classes.bytes, e.vm.ToValue(e.vm.NewArrayBuffer(slices.Clone(value))))
+		return e.construct(e.classes.bytes, e.vm.NewArrayBuffer(slices.Clone(value)))
 	}
-	return e.vm.ToValue(string(value)), nil
+	return e.vm.ToValue(string(value))
 }
 
 // refusal names the field in a converter's refusal. Any other error is wrapped, as it is not the script's.
@@ -110,10 +135,10 @@ func refusal(err error, field string) error {
 }
 
 func (e *engine) exactNumber(decimal []byte) goja.Value {
-	f, _ := strconv.ParseFloat(string(decimal), 64)
 	if len(decimal) <= sureDigits {
-		return e.vm.ToValue(f)
+		return e.vm.ToValue(shortNumber(decimal))
 	}
+	f, _ := strconv.ParseFloat(string(decimal), 64)
 	trimmed := convert.TrimZeros(decimal)
 	switch whole := bytes.IndexByte(trimmed, '.') < 0; {
 	case whole && math.Abs(f) > maxSafeInteger:
@@ -127,6 +152,22 @@ func (e *engine) exactNumber(decimal []byte) goja.Value {
 	return long
 }
 
+// shortNumber gives the nearest float, as one division of two exact ones does.
+func shortNumber(decimal []byte) float64 {
+	digits, scale := 0, 0
+	for i, c := range decimal {
+		if c >= '0' {
+			digits = digits*10 + int(c-'0')
+		} else if c == '.' {
+			scale = len(decimal) - i - 1
+		}
+	}
+	if decimal[0] == '-' {
+		digits = -digits
+	}
+	return float64(digits) / math.Pow10(scale)
+}
+
 // significantDigits counts those of a number without an exponent.
 func significantDigits(number []byte) int {
 	digits := bytes.Trim(number, "-0.")
@@ -134,17 +175,25 @@ func significantDigits(number []byte) int {
 }
 
 // date gives a Date that shows the value's figures, or the word infinity.
-func (e *engine) date(value []byte) (goja.Value, error) {
+func (e *engine) date(value []byte) goja.Value {
 	figures, finite := convert.Figures(value)
 	if !finite {
-		return e.vm.ToValue(string(value)), nil
+		return e.vm.ToValue(string(value))
 	}
 	t := figures.In(time.UTC)
-	date, err := e.vm.New(e.classes.date, e.vm.ToValue(t.UnixMilli()))
-	if err == nil && figures.Nanos%int(time.Millisecond) != 0 {
-		err = date.SetSymbol(e.exactTime, t.Format(time.RFC3339Nano))
+	date := e.construct(e.classes.date, t.UnixMilli())
+	if figures.Nanos%int(time.Millisecond) != 0 {
+		_ = date.SetSymbol(e.exactTime, t.Format(time.RFC3339Nano)) // a new object takes any property
 	}
-	return date, err
+	return date
+}
+
+func (e *engine) construct(class *goja.Object, from any) *goja.Object {
+	object, err := e.vm.New(class, e.vm.ToValue(from))
+	if err != nil {
+		panic(err) // which is how a Go function throws
+	}
+	return object
 }
 
 // parseTime reads text as a file's date is read, and gives milliseconds, or NaN where it is no date or could be two.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -18,6 +19,7 @@ type output struct {
 	loader.Field
 	// plain reads what Ladle itself spells. written reads strings, which may be a file's own, with its doubts about 1.234.
 	plain, written *convert.Converter
+	replaced       *input // nil for a new field
 }
 
 func newOutput(field loader.Field, commaLikely bool) (*output, error) {
@@ -77,6 +79,8 @@ func appendNumber(dst []byte, value goja.Value, to *loader.Type) ([]byte, *loade
 		return dst, loader.Errorf("the script gave %s", value).Hintf("Look for a division by zero, or for arithmetic on text or on undefined.")
 	case size > maxSafeInteger:
 		return dst, loader.Errorf("%s is too large for a JavaScript number to be exact", value).Hintf("Calculate with BigInt(x), or in a compute step.")
+	case to.Precision > 0 && to.Scale > 0 && isClearOfHalf(size*math.Pow10(to.Scale)):
+		return appendScaled(dst, int64(math.Round(f*math.Pow10(to.Scale))), to.Scale), nil
 	case f == math.Trunc(f):
 		return strconv.AppendInt(dst, int64(f), 10), nil
 	}
@@ -93,6 +97,22 @@ func appendNumber(dst []byte, value goja.Value, to *loader.Type) ([]byte, *loade
 	}
 	return dst, loader.Errorf("%s is not exact, as a JavaScript number keeps %d digits", value, sureDigits).
 		Hintf("Give the field fewer decimals, as in decimal(12,2), make it a float, or calculate in a compute step.")
+}
+
+// isClearOfHalf reports whether dust cannot decide to which whole number size rounds.
+func isClearOfHalf(size float64) bool {
+	return size < 1e12 && math.Abs(size-math.Floor(size)-0.5) > 0.01
+}
+
+func appendScaled(dst []byte, digits int64, scale int) []byte {
+	if digits < 0 {
+		dst, digits = append(dst, '-'), -digits
+	}
+	start := len(dst)
+	for dst = strconv.AppendInt(dst, digits, 10); len(dst)-start <= scale; {
+		dst = slices.Insert(dst, start, '0')
+	}
+	return slices.Insert(dst, len(dst)-scale, '.')
 }
 
 func (e *engine) spellObject(object *goja.Object) ([]byte, *loader.Error) {
