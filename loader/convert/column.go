@@ -110,22 +110,32 @@ func (c *column) survey(ctx context.Context) error {
 			break
 		}
 		if err != nil {
-			return err
+			return blameNoRow(err)
 		}
 	}
 	return nil
+}
+
+// blameNoRow is for an error in reading a source again, whose rows are not those that the caller works on.
+func blameNoRow(err error) error {
+	if _, blames := errors.AsType[*loader.RowError](err); blames {
+		fault := *loader.Errors(err)[0]
+		fault.Cause = nil
+		return &fault
+	}
+	return err
 }
 
 // contradiction refuses a value that is spelt in another way than its column.
 func (c *column) contradiction(has, others string) *ValueError {
 	const hint = "Spell all values of the column in one way."
 	if c.byLocale {
-		return refusef("has %s, but the locale %s has %s", has, c.field.Spelling.Locale, others).hint("Mend the value, or give the field a mask or another locale.")
+		return doubtf("has %s, but the locale %s has %s", has, c.field.Spelling.Locale, others).hint("Mend the value, or give the field a mask or another locale.")
 	}
 	if c.assumed {
-		return refusef("has %s, but the column is read with %s", has, others).hint(hint)
+		return doubtf("has %s, but the column is read with %s", has, others).hint(hint)
 	}
-	return refusef("has %s, but %s in the same column has %s", has, loader.Show(c.witness), others).hint(hint)
+	return doubtf("has %s, but %s in the same column has %s", has, loader.Show(c.witness), others).hint(hint)
 }
 
 // maskHint shows the masks option with the first of masks, and names the others.

@@ -209,12 +209,9 @@ func Claimed(field *loader.Field) loader.Kind {
 		return field.Type.Kind
 	case pattern == "":
 		return field.Declared.Kind
-	case mask.IsBoolean(pattern):
-		return loader.Boolean
-	case mask.IsNumber(pattern):
-		return loader.Decimal
+	default:
+		return TypeOfMask(pattern).Kind
 	}
-	return loader.Timestamp
 }
 
 // Value converts one value that a person typed, such as a key on the command line.
@@ -240,10 +237,16 @@ type ValueError struct {
 	Value  string
 	Reason string // reads on from the quoted value: "is not a whole number"
 	Hint   string
+	// Doubt says that the value may well be right, but could be read in several ways.
+	Doubt bool
 }
 
 func refusef(format string, args ...any) *ValueError {
 	return &ValueError{Reason: fmt.Sprintf(format, args...)}
+}
+
+func doubtf(format string, args ...any) *ValueError {
+	return &ValueError{Reason: fmt.Sprintf(format, args...), Doubt: true}
 }
 
 func (e *ValueError) hint(hint string) *ValueError {

@@ -100,16 +100,16 @@ func (e *evidence) observe(batch *loader.Batch, values *loader.Vector) error {
 		}
 		if isLabel(e.field.Spelling, value) {
 			refusal := ValueError{Value: string(value), Reason: "would make text of a new column of numbers or dates", Hint: labelHint + " If it is data, set skip_below to 0."}
-			return e.refuse(&refusal, batch, row)
+			return refusal.At(batch.Place(row), e.field.Name)
 		}
 		if e.field.Spelling.Mask != "" {
 			if err := e.addMasked(bytes.TrimSpace(value)); err != nil {
 				refusal := ValueError{Value: string(value), Reason: err.Error() + " (" + e.field.Spelling.Mask + ")"}
-				return e.refuse(&refusal, batch, row)
+				return refusal.At(batch.Place(row), e.field.Name)
 			}
 		} else if doubt := e.add(value); doubt != nil {
 			doubt.Value = string(value)
-			if refusal := e.refuse(doubt, batch, row); e.seen == sawNumber && assumesPoint(e.field.Spelling, value) {
+			if refusal := doubt.At(batch.Place(row), e.field.Name); e.seen == sawNumber && assumesPoint(e.field.Spelling, value) {
 				e.assumed = refusal
 			} else {
 				e.doubt = refusal
@@ -117,13 +117,6 @@ func (e *evidence) observe(batch *loader.Batch, values *loader.Vector) error {
 		}
 	}
 	return nil
-}
-
-// refuse blames no row: it is the column that has no type, and the batch is not one that a step is working on.
-func (e *evidence) refuse(refusal *ValueError, batch *loader.Batch, row int) *loader.Error {
-	fault := refusal.At(batch.Place(row), e.field.Name)
-	fault.Cause = nil
-	return fault
 }
 
 // checkClaims holds a value against what its source declares.

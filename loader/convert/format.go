@@ -81,26 +81,30 @@ func NewFormatter(field loader.Field, format Format) (*Formatter, error) {
 // typeToWrite gives the type as which text is read to be written again, or text if nothing tells.
 func typeToWrite(field *loader.Field, pattern string) loader.Type {
 	switch declared := field.Declared.Kind; {
-	case mask.IsBoolean(pattern):
-		return loader.Type{Kind: loader.Boolean}
 	case mask.IsNumber(pattern) && declared == loader.Float:
 		return loader.Type{Kind: loader.Float}
-	case mask.IsNumber(pattern), pattern == "" && declared.IsNumber():
+	case pattern == "" && declared.IsNumber():
 		return loader.Type{Kind: loader.Decimal}
-	case pattern != "":
-		return loader.Type{Kind: loader.Timestamp, Scale: nanoDigits}
 	}
-	return loader.Type{Kind: loader.Text}
+	return TypeOfMask(pattern)
+}
+
+// TypeOfMask gives a type that holds whatever a mask reads, and text for no mask.
+func TypeOfMask(pattern string) loader.Type {
+	switch {
+	case pattern == "":
+		return loader.Type{Kind: loader.Text}
+	case mask.IsBoolean(pattern):
+		return loader.Type{Kind: loader.Boolean}
+	case mask.IsNumber(pattern):
+		return loader.Type{Kind: loader.Decimal}
+	}
+	return loader.Type{Kind: loader.Timestamp, Scale: nanoDigits}
 }
 
 func masksKind(pattern string, kind loader.Kind) bool {
-	switch {
-	case mask.IsBoolean(pattern):
-		return kind == loader.Boolean
-	case mask.IsNumber(pattern):
-		return kind.IsNumber()
-	}
-	return kind.IsTime()
+	masked := TypeOfMask(pattern).Kind
+	return masked == kind || masked.IsNumber() && kind.IsNumber() || masked.IsTime() && kind.IsTime()
 }
 
 func (f *Formatter) setUpBoolean(pattern string) {

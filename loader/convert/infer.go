@@ -42,7 +42,7 @@ func InferTypes(ctx context.Context, fields []loader.Field) ([]loader.Type, erro
 		if judge != nil {
 			var err error
 			types[i], err = judge.verdict(ctx)
-			faults = append(faults, err)
+			faults = append(faults, blameNoRow(err))
 		}
 	}
 	if err := errors.Join(faults...); err != nil {
@@ -62,7 +62,7 @@ func gather(ctx context.Context, source loader.Rereader, watchers []watcher) err
 		decided := true
 		for _, w := range watchers {
 			if err := w.observe(batch, &batch.Columns[w.column]); err != nil {
-				return err
+				return blameNoRow(err)
 			}
 			decided = decided && w.isDecided()
 		}

@@ -53,7 +53,7 @@ func (c *Converter) survey(ctx context.Context, value []byte) error {
 }
 
 func ambiguousNumber(field string) *ValueError {
-	return refusef("may have a decimal mark or a thousands mark, and no other value of the column tells which").
+	return doubtf("may have a decimal mark or a thousands mark, and no other value of the column tells which").
 		hint(maskHint(field, "#,##0.###", "#.##0,###"))
 }
 

@@ -152,9 +152,9 @@ func (c *Converter) timeReadings(value []byte) reading {
 
 // doubt refuses a value that needs a mask, and suggests the masks that would read it.
 func (w *writtenTime) doubt(field string) *ValueError {
-	refusal, year := refusef("may have the day or the month first, and no other value of the column tells which"), "yyyy"
+	refusal, year := doubtf("may have the day or the month first, and no other value of the column tells which"), "yyyy"
 	if w.shortYear {
-		refusal, year = refusef("has a year of two digits, so its century is unknown"), "yy"
+		refusal, year = doubtf("has a year of two digits, so its century is unknown"), "yy"
 	}
 	spell := func(pieces ...string) string { return strings.Join(pieces, string(w.separator)) + w.clockMask() }
 	masks := []string{spell("dd", "MM", year), spell("MM", "dd", year)}

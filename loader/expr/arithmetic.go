@@ -3,6 +3,7 @@ package expr
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
@@ -99,29 +100,6 @@ func (b *binder) exact(s *syntax, sides []*node, typ loader.Type, calculate func
 	}}, err
 }
 
-// round is round, trunc, floor and ceil. A float is rounded by the digits that it shows.
-func (b *binder) round(s *syntax, args []*node) (*node, error) {
-	if args[0].claimedKind().IsTime() {
-		return nil, b.invalidf(s.at, "%s takes a number", s.text).Hintf("For a date, write date_trunc('day', x) or cast(x as date).")
-	}
-	if len(args) == 1 {
-		args = append(args, newConstant(s.at, integerType, []byte("0")))
-	}
-	if err := b.convertAll(args[1:], integerType); err != nil {
-		return nil, err
-	}
-	typ, mode := decimalType, roundings[s.text]
-	if args[0].typ.Kind == loader.Integer && string(args[1].value) == "0" {
-		typ = integerType
-	}
-	return b.exact(s, args, typ, func(n, places number) (number, error) {
-		if places.large != nil || magnitude(places.small) > maxDigits {
-			return number{}, errTooManyDigits
-		}
-		return n.rounded(int32(places.small), mode), nil
-	})
-}
-
 func (b *binder) abs(s *syntax, args []*node) (*node, error) {
 	typ := numberType(args[0])
 	if typ.Kind == loader.Float {
@@ -147,7 +125,7 @@ var numberFunctions = []function{
 	{"sign", "x", "-1, 0 or 1", "sign(-7)", "-1", plain(integerType, func(dst []byte, args [][]byte) ([]byte, error) {
 		return appendInt(dst, compareDecimals(args[0], []byte("0"))), nil
 	}, decimalType)},
-	{"round", "x [, places]", "x rounded, halves away from zero", "round(2.345, 2)", "2.35", (*binder).round},
+	{"round", "x [, places [, mode]]", "x rounded, halves away from zero. The modes are half_up (that one), half_even, half_down, half_ceiling, up, down, ceiling and floor", "round(2.345, 2)", "2.35", (*binder).round},
 	{"trunc", "x [, places]", "x cut toward zero", "trunc(-2.349, 2)", "-2.34", (*binder).round},
 	{"floor", "x", "the whole number at or below x", "floor(-2.5)", "-3", (*binder).round},
 	{"ceil ceiling", "x", "the whole number at or above x", "ceil(2.1)", "3", (*binder).round},
@@ -161,5 +139,17 @@ var numberFunctions = []function{
 	{"sqrt", "x", "the square root, as a float", "sqrt(6.25)", "2.5", floatFunction(math.Sqrt)},
 	{"exp", "x", "e to the power x, as a float", "exp(0)", "1", floatFunction(math.Exp)},
 	{"ln", "x", "the natural logarithm, as a float", "ln(1)", "0", floatFunction(math.Log)},
-	{"parse_number", "text, mask", "text read by a number mask", "parse_number('1.234,50', '#.##0,00')", "1234.50", parsing(decimalType)},
+	{"log10", "x", "the logarithm to base 10, as a float", "log10(1000)", "3", floatFunction(log10)},
+	{"random", "", "a float from 0 to below 1, another for each row", "random() < 1", "true", volatile(floatType, func(dst []byte) []byte {
+		return convert.AppendFloat(dst, rand.Float64(), 64)
+	})},
+}
+
+// log10 is exact for powers of ten, which math.Log10 is not.
+func log10(x float64) float64 {
+	result := math.Log10(x)
+	if whole := math.Round(result); x > 0 && math.Abs(whole) < 309 && math.Pow10(int(whole)) == x {
+		return whole
+	}
+	return result
 }

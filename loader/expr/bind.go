@@ -2,6 +2,7 @@ package expr
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ type binder struct {
 	*Expression
 	env   Env
 	names *loader.NameIndex
+	// grave is set by an error that try must not hide, since the value may well be right.
+	grave *bool
 }
 
 func newBinder(e *Expression, env Env) *binder {
@@ -24,7 +27,7 @@ func newBinder(e *Expression, env Env) *binder {
 	if env.Now.IsZero() {
 		env.Now = time.Now()
 	}
-	return &binder{Expression: e, env: env, names: loader.NewNameIndex(loader.FieldNames(env.Fields))}
+	return &binder{Expression: e, env: env, grave: new(bool), names: loader.NewNameIndex(loader.FieldNames(env.Fields))}
 }
 
 func (b *binder) bindAs(s *syntax, to loader.Type) (*node, error) {
@@ -48,11 +51,13 @@ func (b *binder) bind(s *syntax) (*node, error) {
 	case intervalForm:
 		return nil, b.invalidf(s.at, "an interval can only be added to a date or timestamp, or taken from one")
 	}
-	s = withoutInterval(s)
+	s = asSwitch(withoutInterval(s))
 	args := make([]*node, len(s.args))
 	for i, arg := range s.args {
 		var err error
-		if args[i], err = b.bind(arg); err != nil {
+		if args[i], err = b.bind(arg); errors.Is(err, errConstantRefused) && s.form == callForm && s.text == "try" {
+			return newConstant(s.at, loader.Type{}, nil), nil
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +103,7 @@ func (b *binder) combine(s *syntax, args []*node) (*node, error) {
 // fold computes a node of constants once. One that fails is left for a row to reach,
 // as `case when :n > 0 then 1 / :n end` may never do.
 func fold(n *node, args []*node) *node {
-	if n.constant || slices.ContainsFunc(args, func(arg *node) bool { return !arg.constant }) {
+	if n.constant || n.volatile || slices.ContainsFunc(args, func(arg *node) bool { return !arg.constant }) {
 		return n
 	}
 	if folded, err := evalConstant(n); err == nil {
@@ -184,8 +189,10 @@ func (b *binder) rowError(f *frame, row, at int, err error) error {
 	return f.fail(row, b.point(at, &fault))
 }
 
+var errConstantRefused = errors.New("a constant cannot be converted")
+
 // constantError makes a failure on constants a mistake in the expression.
-func constantError(err error) error {
+func constantError(err error) *loader.Error {
 	fault := loader.Errors(err)[0]
 	fault.Invalid, fault.Cause = true, nil
 	return fault

@@ -106,6 +106,7 @@ func (b *binder) coalesce(s *syntax, args []*node) (*node, error) {
 type held struct {
 	subject *node
 	byRow   loader.Batch
+	spans   []loader.Span // used again, since whatever reads the subject copies its values
 }
 
 func (h *held) load(f *frame) error {
@@ -113,7 +114,10 @@ func (h *held) load(f *frame) error {
 	if err != nil {
 		return err
 	}
-	spread := loader.Vector{Data: values.Data, Spans: make([]loader.Span, f.batch.Len())}
+	if len(h.spans) < f.batch.Len() {
+		h.spans = make([]loader.Span, f.batch.Len())
+	}
+	spread := loader.Vector{Data: values.Data, Spans: h.spans[:f.batch.Len()]}
 	for row := range f.size {
 		spread.Spans[f.batchRow(row)] = values.Spans[min(row, values.Len()-1)]
 	}
@@ -138,6 +142,9 @@ func (h *held) node() *node {
 func (b *binder) cases(s *syntax, args []*node) (*node, error) {
 	var subject *held
 	if s.form == switchForm {
+		if n, err := b.valueMap(s, args); n != nil || err != nil {
+			return n, err
+		}
 		subject, args = &held{subject: args[0]}, args[1:]
 	}
 	var tests, results []*node

@@ -176,6 +176,14 @@ func (b *binder) between(s *syntax, args []*node) (*node, error) {
 	}), err
 }
 
+// keyOf gives what makes equal values of a kind the same bytes.
+func keyOf(kind loader.Kind) func([]byte) []byte {
+	if kind == loader.Decimal {
+		return convert.TrimZeros
+	}
+	return func(value []byte) []byte { return value }
+}
+
 func (b *binder) in(s *syntax, args []*node) (*node, error) {
 	ifNull := unknown
 	if slices.ContainsFunc(args[1:], func(item *node) bool { return meansEmptyField(args[0], item) }) {
@@ -185,10 +193,7 @@ func (b *binder) in(s *syntax, args []*node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := func(value []byte) []byte { return value }
-	if kind == loader.Decimal {
-		key = convert.TrimZeros
-	}
+	key := keyOf(kind)
 	constants, varying, missed := map[string]bool{}, []*node{args[0]}, no
 	for _, item := range args[1:] {
 		switch {

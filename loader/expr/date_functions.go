@@ -13,7 +13,10 @@ import (
 var dateFunctions = []function{
 	{"current_date", "", "the day on which the run began; needs no brackets", "current_date > date '2024-01-31'", "true", now(dateType)},
 	{"current_timestamp now", "", "the moment at which the run began", "now() = current_timestamp", "true", now(instantType)},
-	{"extract date_part", "part, time", "year, quarter, month, day, hour, minute, second, week and isoyear (ISO), doy, dow (Sunday is 0) or isodow (Sunday is 7); also `extract(year from time)`",
+	{"clock_timestamp", "", "the moment at which the row is reached", "clock_timestamp() > date '2024-01-31'", "true", volatile(instantType, func(dst []byte) []byte {
+		return loader.AppendTime(dst, time.Now().Truncate(time.Microsecond), loader.Instant)
+	})},
+	{"extract date_part", "part, time", "year, quarter, month, day, hour, minute, second, week and isoyear (ISO), doy, dow (Sunday is 0), isodow (Sunday is 7) or epoch (whole seconds since 1970); also `extract(year from time)`",
 		"extract(week from date '2021-01-03')", "53", func(b *binder, s *syntax, args []*node) (*node, error) {
 			return b.extract(s, strings.ToLower(string(args[0].value)), args[1:])
 		}},
@@ -28,8 +31,8 @@ var dateFunctions = []function{
 		return loader.AppendTime(dst, t.AddDate(0, 1, -t.Day()), loader.Date), err
 	}, dateType)},
 	{"make_date", "year, month, day", "that date", "make_date(2024, 2, 29)", "2024-02-29", plain(dateType, makeDate, integerType)},
-	{"parse_date", "text, mask", "text read by a date mask", "parse_date('01/02/24', 'dd/MM/yy')", "2024-02-01", parsing(dateType)},
-	{"parse_timestamp", "text, mask", "text read by a date mask, with its time of day", "parse_timestamp('1.2.2024 9:30', 'd.M.yyyy H:mm')", "2024-02-01 09:30:00", parsing(timestampType)},
+	{"timezone", "zone, time", "a timestamptz as that zone's clocks show it; any other time, taken to be on those clocks, as a timestamptz",
+		"timezone('UTC', timestamptz '2024-01-31 09:30+01')", "2024-01-31 08:30:00", (*binder).timezone},
 }
 
 func now(typ loader.Type) binding {
@@ -46,6 +49,7 @@ var dateParts = map[string]func(time.Time) int{
 	"dow":     func(t time.Time) int { return int(t.Weekday()) },
 	"isodow":  func(t time.Time) int { return (int(t.Weekday())+6)%7 + 1 },
 	"week":    func(t time.Time) int { _, week := t.ISOWeek(); return week },
+	"epoch":   func(t time.Time) int { return int(t.Unix()) },
 	"isoyear": func(t time.Time) int { year, _ := t.ISOWeek(); return year },
 }
 
@@ -57,6 +61,8 @@ func (b *binder) extract(s *syntax, name string, args []*node) (*node, error) {
 	typ := dateType
 	if u, isUnit := units[name]; isUnit && u.withinDay() {
 		typ = withScale(timestampType, args)
+	} else if name == "epoch" {
+		typ = withScale(instantType, args)
 	}
 	return b.rowwise(s, args, []loader.Type{typ}, integerType, func(dst []byte, args [][]byte) ([]byte, error) {
 		t, err := readTime(args[0])
@@ -72,22 +78,14 @@ func makeDate(dst []byte, args [][]byte) ([]byte, error) {
 	return loader.AppendTime(dst, time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC), loader.Date), nil
 }
 
-// parsing binds a function that reads text by a mask, as a field with that mask is read.
-func parsing(to loader.Type) binding {
-	return func(b *binder, call *syntax, args []*node) (*node, error) {
-		if len(args[1].value) == 0 {
-			return nil, b.invalidf(args[1].at, "the mask must be text in single quotes")
-		}
-		field := loader.Field{Name: call.text, Type: textType, Spelling: loader.Spelling{Mask: string(args[1].value)}}
-		if args[0].field != nil {
-			field.Name = args[0].field.Name
-		}
-		text, err := b.convert(args[0], textType)
-		if err != nil {
-			return nil, err
-		}
-		masked := *text
-		masked.field = &field
-		return b.force(&masked, to)
+func (b *binder) timezone(_ *syntax, args []*node) (*node, error) {
+	zone, err := time.LoadLocation(string(args[0].value))
+	if err != nil || len(args[0].value) == 0 {
+		return nil, b.invalidf(args[0].at, "the zone must be text such as 'Europe/Oslo' or 'UTC'")
 	}
+	there, to := *b, instantType
+	if there.env.Zone = zone; args[1].claimedKind() == loader.Instant {
+		to = timestampType
+	}
+	return there.force(args[1], withScale(to, args[1:]))
 }

@@ -26,13 +26,14 @@ type binding func(b *binder, call *syntax, args []*node) (*node, error)
 var nullFunctions = []function{
 	{"coalesce nvl ifnull", "x, ...", "the first that is not NULL", "coalesce(null, 'none')", "none", (*binder).coalesce},
 	{"nullif", "x, y", "NULL if x equals y, else x", "nullif('n/a', 'n/a')", "NULL", (*binder).nullIf},
+	{"try", "x", "x, or NULL for a row on which it fails; `try_cast(x as type)` is short for `try(cast(x as type))`", "try(1 / 0)", "NULL", (*binder).try},
 	{"greatest", "x, ...", "the highest that is not NULL", "greatest(1, null, 2.5)", "2.5", (*binder).extreme},
 	{"least", "x, ...", "the lowest that is not NULL", "least(1, null, 2.5)", "1", (*binder).extreme},
 }
 
 var functionsByName = func() map[string]function {
 	byName := map[string]function{}
-	for _, f := range slices.Concat(nullFunctions, textFunctions, numberFunctions, dateFunctions) {
+	for _, f := range slices.Concat(nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions) {
 		for name := range strings.FieldsSeq(f.names) {
 			byName[name] = f
 		}
@@ -44,7 +45,7 @@ var functionsByName = func() map[string]function {
 var elsewhere = map[string]string{
 	"if": "case when ... then ... else ... end", "iif": "case when ... then ... else ... end",
 	"decode": "case x when ... then ... else ... end", "isnull": "x is null, or coalesce(x, y)", "len": "length(text)",
-	"date": "cast(x as date)", "to_char": "cast(x as text)", "to_date": "parse_date(text, 'dd/MM/yyyy')",
+	"date": "cast(x as date)", "to_char": "format(x, 'dd/MM/yyyy'), or cast(x as text)", "contains": "strpos(text, part) > 0", "rand": "random()", "to_date": "parse_date(text, 'dd/MM/yyyy')",
 	"to_timestamp": "parse_timestamp(text, 'dd/MM/yyyy HH:mm')", "to_number": "cast(x as decimal), or parse_number(text, '#,##0.00')",
 	"max": "greatest(x, y)", "min": "least(x, y)", "dateadd": "date_add('day', n, x)", "datediff": "date_diff('day', x, y)",
 }
@@ -82,6 +83,15 @@ type rowFunc func(dst []byte, args [][]byte) ([]byte, error)
 func plain(result loader.Type, calculate rowFunc, params ...loader.Type) binding {
 	return func(b *binder, call *syntax, args []*node) (*node, error) {
 		return b.rowwise(call, args, params, result, calculate)
+	}
+}
+
+// volatile binds a function without arguments that gives each row another value.
+func volatile(result loader.Type, calculate func(dst []byte) []byte) binding {
+	return func(b *binder, call *syntax, _ []*node) (*node, error) {
+		n := b.eachRow(call, nil, result, true, func(dst []byte, _ [][]byte) ([]byte, error) { return calculate(dst), nil })
+		n.volatile = true
+		return n, nil
 	}
 }
 

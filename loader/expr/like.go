@@ -85,9 +85,9 @@ func compileLike(pattern string, escape rune, anyCase bool) (func([]byte) bool, 
 	if anyCase {
 		flags = "(?is)"
 	}
-	compiled, err := compileRegexp(flags + "^" + expression.String() + "$")
+	compiled, err := regexp.Compile(flags + "^" + expression.String() + "$")
 	if err != nil {
-		return nil, err
+		return nil, loader.Invalidf("the pattern %s is too large", loader.Show(pattern))
 	}
 	return compiled.Match, nil
 }
@@ -103,13 +103,4 @@ func hasPieces(value []byte, pieces [][]byte) bool {
 		_, value, found = bytes.Cut(value, pieces[i])
 	}
 	return found && bytes.HasSuffix(value, pieces[last])
-}
-
-func compileRegexp(pattern string) (*regexp.Regexp, error) {
-	compiled, err := regexp.Compile(pattern)
-	if err != nil {
-		return nil, loader.Invalidf("%s is not a regular expression: %s", loader.Show(pattern),
-			loader.Show(strings.TrimPrefix(err.Error(), "error parsing regexp: ")))
-	}
-	return compiled, nil
 }

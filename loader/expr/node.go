@@ -35,6 +35,7 @@ type node struct {
 	constant bool
 	value    []byte // of a constant; nil is NULL
 	param    bool
+	volatile bool // it differs from row to row, whatever its arguments
 
 	field *loader.Field // set where the node is a field and no more
 	// commaLikely passes a file's doubt about 1.234 on to text made from its fields.

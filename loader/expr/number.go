@@ -195,28 +195,9 @@ func remainder(a, b number) (number, error) {
 	return fromLarge(rest.Rem(rest, b.largeAt(scale)), scale), nil
 }
 
-// rounding gives what to add to a quotient that was cut toward zero, from the sign of
-// the part cut off and whether that was half or more.
-type rounding func(sign int64, half bool) int64
-
-func halfAway(sign int64, half bool) int64 {
-	if half {
-		return sign
-	}
-	return 0
-}
-
-var roundings = map[string]rounding{
-	"round":   halfAway,
-	"trunc":   func(int64, bool) int64 { return 0 },
-	"floor":   func(sign int64, _ bool) int64 { return min(sign, 0) },
-	"ceil":    func(sign int64, _ bool) int64 { return max(sign, 0) },
-	"ceiling": func(sign int64, _ bool) int64 { return max(sign, 0) },
-}
-
 func divideLarge(a, b *big.Int, mode rounding) *big.Int {
 	quotient, rest := new(big.Int).QuoRem(a, b, new(big.Int))
-	step := mode(int64(rest.Sign()*b.Sign()), rest.Lsh(rest, 1).CmpAbs(b) >= 0)
+	step := mode(int64(rest.Sign()*b.Sign()), rest.Lsh(rest, 1).CmpAbs(b), quotient.Bit(0) == 1)
 	return quotient.Add(quotient, big.NewInt(step))
 }
 
@@ -227,7 +208,7 @@ func (n number) rounded(places int32, mode rounding) number {
 	case n.large == nil && cut <= smallDigits:
 		unit := powersOfTen[cut]
 		rest := number{small: n.small % unit}
-		n = number{small: n.small/unit + mode(rest.sign(), 2*magnitude(rest.small) >= uint64(unit)), scale: places}
+		n = number{small: n.small/unit + mode(rest.sign(), cmp.Compare(2*magnitude(rest.small), uint64(unit)), n.small/unit%2 != 0), scale: places}
 	default:
 		n = fromLarge(divideLarge(n.largeAt(n.scale), largePower(cut), mode), places)
 	}

@@ -51,12 +51,15 @@ func (p *parser) word(first, second token) *syntax {
 			p.expect(")")
 		}
 		return &syntax{form: callForm, at: first.at, text: first.key}
-	case p.accept("cast", "("):
+	case p.accept("cast", "(") || p.accept("try_cast", "("):
 		value := p.expression()
 		p.expect("as")
 		cast := &syntax{form: castForm, at: first.at, typ: p.typeName(), args: []*syntax{value}}
-		p.expect(")")
-		return cast
+		if p.expect(")"); first.key == "cast" {
+			return cast
+		}
+		// The outer cast gives a type to the NULL of a constant that fails.
+		return &syntax{form: castForm, at: first.at, typ: cast.typ, args: []*syntax{{form: callForm, at: first.at, text: "try", args: []*syntax{cast}}}}
 	case first.key == "interval" && (second.kind == textToken || second.kind == numberToken || second.kind == paramToken):
 		return p.interval(p.next().at)
 	case second.kind == textToken && slices.Contains([]string{"date", "timestamp", "timestamptz"}, first.key):

@@ -52,3 +52,31 @@ func FuzzExpression(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkValues(b *testing.B) {
+	var rows, long strings.Builder
+	rows.WriteString("code;amount;day:date;mixed")
+	for n := range loader.BatchRows {
+		fmt.Fprintf(&rows, "|c%d;%d.%02d;2024-%02d-%02d;%s", n%1000, n*7919%100000, n%100, n%12+1, n%28+1, []string{"n/a", "1", "2", "3"}[n%4])
+	}
+	for n := range 1000 {
+		fmt.Fprintf(&long, " when code = 'c%d' then 'name %[1]d'", n)
+	}
+	env, batch := table(b, rows.String())
+	for _, text := range []string{
+		"case" + long.String() + " end", "format(amount, '#,##0.00', 'de')", "format(day, 'dd/MM/yyyy')", "format(day, 'EEEE w')",
+		"try_cast(amount as decimal)", "try_cast(mixed as integer)", `regexp_extract(code, '(\D)(\d+)', 2)`, `regexp_like(code, '(\d)\1')`, "md5(code)",
+	} {
+		b.Run(fmt.Sprintf("%.40s", text), func(b *testing.B) {
+			e, _ := expr.Parse(text)
+			value, err := e.Value(env)
+			for err == nil && b.Loop() {
+				_, err = value.Eval(b.Context(), batch)
+			}
+			if err != nil {
+				b.Fatal(err)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batch.Len()), "ns/row")
+		})
+	}
+}

@@ -2,11 +2,7 @@ package expr
 
 import (
 	"bytes"
-	"crypto/md5"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"regexp"
 	"unicode"
 	"unicode/utf8"
 
@@ -35,30 +31,21 @@ var textFunctions = []function{
 	{"starts_with", "text, part", "whether text starts with part", "starts_with('ladle', 'la')", "true", plain(booleanType, func(dst []byte, args [][]byte) ([]byte, error) {
 		return appendBoolean(dst, bytes.HasPrefix(args[0], args[1])), nil
 	}, textType)},
+	{"ends_with", "text, part", "whether text ends with part", "ends_with('ladle', 'le')", "true", plain(booleanType, func(dst []byte, args [][]byte) ([]byte, error) {
+		return appendBoolean(dst, bytes.HasSuffix(args[0], args[1])), nil
+	}, textType)},
 	{"replace", "text, old, new", "with every old replaced", "replace('a-b-c', '-', '/')", "a/b/c", plain(textType, replace, textType)},
 	{"translate", "text, from, to", "with each character of from replaced by its partner in to, or dropped", "translate('(1) 2', ' ()', '-')", "1-2", plain(textType, translate, textType)},
 	{"split_part", "text, separator, n", "the nth part, counted from the end if negative", "split_part('a,b,c', ',', 2)", "b", plain(textType, splitPart, textType, textType, integerType)},
 	{"concat", "x, ...", "all joined, passing over NULL", "concat('a', null, 1)", "a1", lenient(concatenate)},
 	{"concat_ws", "separator, x, ...", "all joined with a separator, passing over NULL", "concat_ws(', ', 'a', null, 'b')", "a, b", lenient(concatenateWith)},
 	{"chr", "code", "the character with that Unicode number", "chr(65)", "A", plain(textType, character, integerType)},
-	{"regexp_like", "text, pattern", "whether the regular expression matches anywhere", "regexp_like('ab12', '[0-9]+$')", "true", matching(booleanType, func(dst []byte, re *regexp.Regexp, args [][]byte) []byte {
-		return appendBoolean(dst, re.Match(args[0]))
-	})},
-	{"regexp_substr", "text, pattern", "the first match, or NULL", "regexp_substr('ab12', '[0-9]+')", "12", matching(textType, func(dst []byte, re *regexp.Regexp, args [][]byte) []byte {
-		if found := re.FindIndex(args[0]); found != nil {
-			return append(dst, args[0][found[0]:found[1]]...)
-		}
-		return nil
-	})},
-	{"regexp_replace", "text, pattern, new", "with every match replaced; `\\1` in new is the first group", `regexp_replace('Lee, Al', '(.*), (.*)', '\2 \1')`, "Al Lee", matching(textType, replaceMatches)},
-	{"md5", "text", "the MD5 sum, in hexadecimal", "left(md5('a'), 8)", "0cc175b9", plain(textType, func(dst []byte, args [][]byte) ([]byte, error) {
-		sum := md5.Sum(args[0])
-		return hex.AppendEncode(dst, sum[:]), nil
+	{"ascii unicode", "text", "the Unicode number of the first character, or 0", "ascii('A')", "65", plain(integerType, func(dst []byte, args [][]byte) ([]byte, error) {
+		first, size := utf8.DecodeRune(args[0])
+		return appendInt(dst, int(first)*min(size, 1)), nil
 	}, textType)},
-	{"sha256", "text", "the SHA-256 sum, in hexadecimal", "left(sha256('a'), 8)", "ca978112", plain(textType, func(dst []byte, args [][]byte) ([]byte, error) {
-		sum := sha256.Sum256(args[0])
-		return hex.AppendEncode(dst, sum[:]), nil
-	}, textType)},
+	{"repeat", "text, count", "so many times over", "repeat('ab', 2)", "abab", plain(textType, repeat, textType, integerType)},
+	{"reverse", "text", "from its last character to its first", "reverse('café')", "éfac", plain(textType, reverse, textType)},
 }
 
 // lenient binds a function of texts that sees NULL arguments.
@@ -247,40 +234,18 @@ func character(dst []byte, args [][]byte) ([]byte, error) {
 	return utf8.AppendRune(dst, rune(code)), nil
 }
 
-// matching binds a function whose second argument is a regular expression.
-func matching(result loader.Type, calculate func(dst []byte, re *regexp.Regexp, args [][]byte) []byte) binding {
-	return func(b *binder, call *syntax, args []*node) (*node, error) {
-		compile, err := checked(b, args[1], compileRegexp)
-		if err != nil {
-			return nil, err
-		}
-		return b.rowwise(call, args, []loader.Type{textType}, result, func(dst []byte, args [][]byte) ([]byte, error) {
-			re, err := compile(args[1])
-			if err != nil {
-				return nil, err
-			}
-			return calculate(dst, re, args), nil
-		})
+func repeat(dst []byte, args [][]byte) ([]byte, error) {
+	count := max(readInt(args[1]), 0)
+	if len(args[0]) > 0 && count > maxTextSize/len(args[0]) {
+		return nil, errTextTooLong
 	}
+	return append(dst, bytes.Repeat(args[0], count)...), nil
 }
 
-func replaceMatches(dst []byte, re *regexp.Regexp, args [][]byte) []byte {
-	text, done, limit := args[0], 0, len(dst)+maxTextSize
-	for _, match := range re.FindAllSubmatchIndex(text, -1) {
-		dst, done = append(dst, text[done:match[0]]...), match[1]
-		for rest := args[2]; len(rest) > 0 && len(dst) <= limit; rest = rest[1:] {
-			switch escaped := rest[0] == '\\' && len(rest) > 1; {
-			case escaped && rest[1]-'0' <= 9:
-				if group := 2 * int(rest[1]-'0'); group < len(match) && match[group] >= 0 {
-					dst = append(dst, text[match[group]:match[group+1]]...)
-				}
-				rest = rest[1:]
-			case escaped && rest[1] == '\\':
-				dst, rest = append(dst, '\\'), rest[1:]
-			default:
-				dst = append(dst, rest[0])
-			}
-		}
+func reverse(dst []byte, args [][]byte) ([]byte, error) {
+	for text := args[0]; len(text) > 0; {
+		_, size := utf8.DecodeLastRune(text)
+		dst, text = append(dst, text[len(text)-size:]...), text[:len(text)-size]
 	}
-	return append(dst, text[done:]...)
+	return dst, nil
 }

@@ -69,10 +69,7 @@ func (b *binder) force(n *node, to loader.Type) (*node, error) {
 	if n.retype != nil {
 		return n.retype(to)
 	}
-	from := loader.Field{Type: n.typ, Spelling: loader.Spelling{Plain: n.constant, CommaLikely: n.commaLikely}}
-	if n.field != nil {
-		from = *n.field
-	}
+	from := n.asField()
 	converter, err := convert.New(from, to, b.env.Zone)
 	switch {
 	case err != nil && from.Spelling.Mask != "":
@@ -92,21 +89,40 @@ func (b *binder) force(n *node, to loader.Type) (*node, error) {
 			}
 		}
 		values, err = converter.Convert(f.ctx, &values)
-		if refusal, ok := errors.AsType[*convert.ValueError](err); ok {
-			err = b.rowError(f, refusal.Row, n.at, refusal.At(loader.Place{}, from.Name))
-		}
-		return values, err
+		return values, b.refusal(f, n.at, from.Name, err)
 	}}
 	if !n.constant {
 		return converted, nil
 	}
 	if converted, err = evalConstant(converted); err != nil {
-		if fault := loader.Errors(err)[0]; !to.Kind.IsTime() {
+		fault := constantError(err)
+		if !to.Kind.IsTime() {
 			fault.Hint = ""
 		}
-		return nil, constantError(err)
+		if !*b.grave {
+			fault.Cause = errConstantRefused
+		}
+		return nil, fault
 	}
 	return converted, nil
+}
+
+// asField says how the node's values are to be read.
+func (n *node) asField() loader.Field {
+	if n.field != nil {
+		return *n.field
+	}
+	return loader.Field{Type: n.typ, Spelling: loader.Spelling{Plain: n.constant, CommaLikely: n.commaLikely}}
+}
+
+// refusal gives a converter's refusal of a value its place. Other errors pass as they are.
+func (b *binder) refusal(f *frame, at int, field string, err error) error {
+	refused, ok := errors.AsType[*convert.ValueError](err)
+	if !ok {
+		return err
+	}
+	*b.grave = refused.Doubt
+	return b.rowError(f, refused.Row, at, &loader.Error{Column: field, Message: refused.Error(), Hint: refused.Hint})
 }
 
 // atMidnight makes timestamps of values if all are canonical dates, as those of most files
@@ -194,18 +210,23 @@ func withScale(t loader.Type, nodes []*node) loader.Type {
 
 // comparable converts nodes in place so that they can be compared, and gives their kind.
 func (b *binder) comparable(at int, nodes []*node, ordered bool) (loader.Kind, error) {
+	common, err := b.comparedAs(at, nodes, ordered)
+	if err != nil {
+		return 0, err
+	}
+	return common.Kind, b.convertAll(nodes, common)
+}
+
+func (b *binder) comparedAs(at int, nodes []*node, ordered bool) (loader.Type, error) {
 	common, err := b.commonType(at, nodes)
 	if err == nil && common.Kind == loader.Untyped {
 		common, err = b.guessType(at, nodes, ordered)
-	}
-	if err != nil {
-		return 0, err
 	}
 	// `deleted = 1` also holds where the file says true or Y.
 	common.Flag = common.Kind == loader.Decimal && !ordered && !slices.ContainsFunc(nodes[1:], func(n *node) bool {
 		return n.typ.Kind != loader.Integer || string(n.value) != "0" && string(n.value) != "1"
 	})
-	return common.Kind, b.convertAll(nodes, common)
+	return common, err
 }
 
 // guessType settles a comparison in which nothing has a type. Ordering numbers or dates

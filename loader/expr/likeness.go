@@ -1,0 +1,139 @@
+package expr
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
+)
+
+// maxCompared bounds work that grows with the product of two lengths.
+const maxCompared = 10_000
+
+var likenessFunctions = []function{
+	{"unaccent", "text", "with Latin letters in their plain form", "unaccent('Łódź, Tromsø')", "Lodz, Tromso", plain(textType, unaccent, textType)},
+	{"soundex", "text", "a code for how an English name sounds", "soundex('Ashcraft')", "A261", plain(textType, soundex, textType)},
+	{"levenshtein", "a, b", "how many characters must be added, dropped or changed to make b of a", "levenshtein('kitten', 'sitting')", "3",
+		comparing(integerType, func(dst []byte, a, b []rune) []byte { return appendInt(dst, editDistance(a, b)) })},
+	{"jaro", "a, b", "their Jaro likeness, a float from 0 to 1", "round(jaro('martha', 'marhta'), 3)", "0.944",
+		comparing(floatType, func(dst []byte, a, b []rune) []byte { return convert.AppendFloat(dst, jaro(a, b), 64) })},
+	{"jaro_winkler", "a, b", "the same, with more weight on how they start", "round(jaro_winkler('martha', 'marhta'), 3)", "0.961",
+		comparing(floatType, func(dst []byte, a, b []rune) []byte { return convert.AppendFloat(dst, jaroWinkler(a, b), 64) })},
+}
+
+// plainLetters are for those that Unicode does not take apart into a letter and an accent.
+var plainLetters = map[rune]string{
+	'ß': "ss", 'æ': "ae", 'Æ': "AE", 'œ': "oe", 'Œ': "OE", 'ø': "o", 'Ø': "O", 'ł': "l", 'Ł': "L",
+	'đ': "d", 'Đ': "D", 'ð': "d", 'Ð': "D", 'þ': "th", 'Þ': "TH", 'ı': "i",
+}
+
+func unaccent(dst []byte, args [][]byte) ([]byte, error) {
+	start, latin := len(dst), false
+	for _, r := range string(norm.NFD.Bytes(args[0])) {
+		switch {
+		case r < utf8.RuneSelf:
+			dst, latin = append(dst, byte(r)), true
+		case unicode.Is(unicode.Mn, r) && latin:
+		case plainLetters[r] != "":
+			dst, latin = append(dst, plainLetters[r]...), true
+		default:
+			dst, latin = utf8.AppendRune(dst, r), unicode.Is(unicode.Latin, r)
+		}
+	}
+	return append(dst[:start], norm.NFC.Bytes(dst[start:])...), nil
+}
+
+func soundex(dst []byte, args [][]byte) ([]byte, error) {
+	const codes, size = "0123012-02245501262301-202", 4 // from A to Z; H and W do not part two of one code
+	start, last := len(dst), byte(0)
+	for _, c := range args[0] {
+		if c &^= 'a' - 'A'; c < 'A' || c > 'Z' || len(dst)-start == size {
+			continue
+		}
+		code := codes[c-'A']
+		if len(dst) == start {
+			dst = append(dst, c)
+		} else if code > '0' && code != last {
+			dst = append(dst, code)
+		}
+		if code != '-' {
+			last = code
+		}
+	}
+	if len(dst) == start {
+		return dst, nil
+	}
+	return append(dst, strings.Repeat("0", size-(len(dst)-start))...), nil
+}
+
+func comparing(result loader.Type, compare func(dst []byte, a, b []rune) []byte) binding {
+	return plain(result, func(dst []byte, args [][]byte) ([]byte, error) {
+		a, b := bytes.Runes(args[0]), bytes.Runes(args[1])
+		if max(len(a), len(b)) > maxCompared {
+			return nil, loader.Errorf("only texts of up to %d characters can be compared", maxCompared)
+		}
+		return compare(dst, a, b), nil
+	}, textType)
+}
+
+func editDistance(a, b []rune) int {
+	distances := make([]int, len(b)+1)
+	for j := range distances {
+		distances[j] = j
+	}
+	for i, x := range a {
+		diagonal := i
+		distances[0] = i + 1
+		for j, y := range b {
+			if x != y {
+				diagonal++
+			}
+			diagonal, distances[j+1] = distances[j+1], min(diagonal, distances[j]+1, distances[j+1]+1)
+		}
+	}
+	return distances[len(b)]
+}
+
+func jaro(a, b []rune) float64 {
+	if slices.Equal(a, b) {
+		return 1
+	}
+	reach, taken := max(max(len(a), len(b))/2-1, 0), make([]bool, len(b))
+	var shared []rune
+	for i, x := range a {
+		for j := max(i-reach, 0); j <= i+reach && j < len(b); j++ {
+			if !taken[j] && b[j] == x {
+				taken[j], shared = true, append(shared, x)
+				break
+			}
+		}
+	}
+	if len(shared) == 0 {
+		return 0
+	}
+	misplaced, next := 0, 0
+	for j, y := range b {
+		if taken[j] {
+			if next++; y != shared[next-1] {
+				misplaced++
+			}
+		}
+	}
+	count := float64(len(shared))
+	return (count/float64(len(a)) + count/float64(len(b)) + float64(len(shared)-misplaced/2)/count) / 3
+}
+
+func jaroWinkler(a, b []rune) float64 {
+	const threshold, longestPrefix, weight = 0.7, 4, 0.1
+	likeness, prefix := jaro(a, b), 0
+	for likeness > threshold && prefix < min(len(a), len(b), longestPrefix) && a[prefix] == b[prefix] {
+		prefix++
+	}
+	return likeness + float64(prefix)*weight*(1-likeness)
+}
