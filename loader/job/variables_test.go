@@ -24,7 +24,7 @@ func TestPipelinesGiveAndTakeVariablesAndRows(t *testing.T) {
 params: {base: 0}
 steps:
 - inline_input: {fields: [n], rows: [[1], [2], [null]]}
-- compute: {fields: {n: "cast(n as integer) + :base", day: "date '2024-01-31'", even: "n = '2'"}}
+- compute: {fields: {n: "cast(n as integer) + :base", day: "date '2024-01-31'", even: "n = 12"}}
 - rows_output:`)
 	b.write("take.yaml", `
 steps:
