@@ -22,14 +22,16 @@ func NewLooks(field loader.Field) *Looks {
 // Kind gives Decimal or Timestamp if some way of writing makes one of the value, and else Text.
 // Which way its column has is for a Converter to settle.
 func (l *Looks) Kind(value []byte) loader.Kind {
-	if value = bytes.TrimSpace(value); !hasDigit(value) {
-		return loader.Text
-	}
 	if whole, _ := plainShape(value); whole > 0 {
 		return loader.Decimal
 	}
 	if IsDate(value) {
 		return loader.Timestamp
+	}
+	value = bytes.TrimSpace(value)
+	// Most text is told at once: a date has a day and a year, and no number starts with a letter.
+	if runs := digitRuns(value); runs == 0 || runs == 1 && (value[0]|0x20)-'a' < 26 {
+		return loader.Text
 	}
 	if _, isNumber := numberReadings(&l.number, value); isNumber && !hasHugeExponent(&l.number) {
 		return loader.Decimal
@@ -43,14 +45,18 @@ func (l *Looks) Kind(value []byte) loader.Kind {
 	return loader.Text
 }
 
-// hasDigit looks as far as the first digit of any number or date can be.
-func hasDigit(value []byte) bool {
-	for _, c := range value[:min(len(value), len("Wednesday, September 1"))] {
-		if c-'0' <= 9 {
-			return true
+// digitRuns counts the runs of digits in as much of a value as any date takes.
+func digitRuns(value []byte) (runs int) {
+	const longestDay = 48
+	inRun := false
+	for _, c := range value[:min(len(value), longestDay)] {
+		isDigit := c-'0' <= 9
+		if isDigit && !inRun {
+			runs++
 		}
+		inRun = isDigit
 	}
-	return false
+	return runs
 }
 
 // plausible is readings for a value of which nothing says that it is a date.

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -17,14 +18,15 @@ type Call struct {
 	Filter            *Expression
 }
 
-// ParseCalls reads an expression that may call the functions that overRows accepts. In the
+// ParseCalls reads an expression that may call the functions named in overRows. In the
 // expression that it gives, each such call is a field whose name is the call's Text.
-func ParseCalls(text string, overRows func(name string) bool) (*Expression, []Call, error) {
+func ParseCalls(text string, overRows []string) (*Expression, []Call, error) {
 	r := callReader{Expression: &Expression{text: text}, overRows: overRows}
 	var err error
 	if r.rest, err = r.tokens(); err != nil {
 		return nil, nil, err
 	}
+	tokens := r.rest
 	var outer strings.Builder
 	var calls []Call
 	copied := 0
@@ -44,17 +46,23 @@ func ParseCalls(text string, overRows func(name string) bool) (*Expression, []Ca
 		calls, copied = append(calls, call), end
 	}
 	parsed, err := Parse(outer.String() + text[copied:])
+	for _, fault := range loader.Errors(err) {
+		at := slices.IndexFunc(tokens, func(t token) bool { return strings.HasPrefix(fault.Message, "there is no function "+loader.Show(t.text)) })
+		if at >= 0 && loader.Closest(tokens[at].text, overRows) != "" {
+			fault.Hint = loader.Suggest(tokens[at].text, overRows)
+		}
+	}
 	return parsed, calls, err
 }
 
 type callReader struct {
 	*Expression
-	overRows func(string) bool
+	overRows []string
 	rest     []token
 }
 
 func (r *callReader) startsCall(at int) bool {
-	return r.rest[at].kind == wordToken && r.rest[at+1].key == "(" && r.overRows(r.rest[at].key)
+	return r.rest[at].kind == wordToken && r.rest[at+1].key == "(" && slices.Contains(r.overRows, r.rest[at].key)
 }
 
 // call also gives the position after the call's last bracket.

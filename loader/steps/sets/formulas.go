@@ -26,6 +26,7 @@ func parseFormulas(options *loader.Options, option string, pairs loader.Pairs) (
 	for _, pair := range pairs {
 		outer, calls, err := aggregate.Parse(pair.Value)
 		if faults = append(faults, err); err != nil {
+			hintAtCommas(pair.Value, err)
 			continue
 		}
 		f.names, f.outers = append(f.names, pair.Key), append(f.outers, outer)

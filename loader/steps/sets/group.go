@@ -18,12 +18,12 @@ func groupKeyOption(without string) loader.Option {
 }
 
 func adjacentOption() loader.Option {
-	return loader.Option{Name: "adjacent", Type: loader.BooleanOption, Default: "false", Help: adjacentHelp}
+	return loader.Option{Name: "adjacent", Type: loader.BooleanOption, Default: "false", Help: "Whether only rows that follow one another belong together, as suits sorted rows."}
 }
 
 func (m memory) groupSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "group", Category: combine,
+		Kind:    "group",
 		Summary: "Works out sums, counts and the like for each group of rows.",
 		Help: "Groups come in the order in which they first appear. A function passes over NULL, and takes rows in the order of the input. " +
 			"`sum(x) filter (where y > 0)` takes only some rows. With `keep_rows`, `running sum(x)` takes those up to each row, " +

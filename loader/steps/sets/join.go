@@ -14,7 +14,7 @@ const inner, left, right, full, cross = "inner", "left", "right", "full", "cross
 
 func (m memory) joinSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "join", Category: combine,
+		Kind:    "join",
 		Summary: "Pairs the rows of two steps, as SQL's join does.",
 		Help: "Neither input need be sorted. Rows come in the order of the first input, each with its matches in the order of the second; " +
 			"then come the second's rows that matched none. Put the smaller input second.\n\n" +

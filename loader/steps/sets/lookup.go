@@ -12,7 +12,7 @@ import (
 
 func (m memory) lookupSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "lookup", Category: combine,
+		Kind:    "lookup",
 		Summary: "Adds to each row of one step some fields of the matching row of another.",
 		Help:    "Unlike `join`, it gives exactly one row for each row of the first input, in order.",
 		Example: "- from: [orders, countries]\n  lookup:\n    key: {country_code: code}\n    fields: {country: name}\n    defaults: {country: Unknown}\n",

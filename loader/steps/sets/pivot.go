@@ -14,7 +14,7 @@ import (
 
 func (m memory) pivotSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "pivot", Category: combine,
+		Kind:    "pivot",
 		Summary: "Turns the rows of each group into one, with a field for each value of a label.",
 		Help:    "The new fields are listed, so that they stay the same whatever the rows hold. Where they need different functions, use `group` with `filter (where ...)`.",
 		Example: "- pivot: {key: [region], label: quarter, value: sum(amount), fields: [Q1, Q2, Q3, Q4]}\n",

@@ -6,6 +6,7 @@ package sets
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -27,7 +28,12 @@ const (
 func Specs() []*loader.Spec { return usualMemory.specs() }
 
 func (m memory) specs() []*loader.Spec {
-	return []*loader.Spec{m.sortSpec(), m.uniqueSpec(), m.groupSpec(), m.pivotSpec(), m.joinSpec(), m.lookupSpec()}
+	specs := []*loader.Spec{m.sortSpec(), m.uniqueSpec(), m.groupSpec(), m.pivotSpec(), m.joinSpec(), m.lookupSpec()}
+	for _, spec := range specs {
+		// All they do is send rows, so they may end once their readers have enough.
+		spec.Category, spec.Streams = "Combine", true
+	}
+	return specs
 }
 
 // sharers counts the steps of a run that share the memory.
@@ -86,8 +92,20 @@ func (b *base) parts(option string, texts []string, fields []loader.Field) ([]*k
 	parts, faults := make([]*keys.Part, len(texts)), make([]error, len(texts))
 	for i, text := range texts {
 		parts[i], faults[i] = keys.ParsePart(text, b.env(fields))
+		hintAtCommas(text, faults[i])
 	}
 	return parts, atOption(b.options, option, errors.Join(faults...))
+}
+
+// hintAtCommas explains a fault in text where YAML has parted at a comma what was one, or the other way round.
+func hintAtCommas(text string, err error) {
+	for _, fault := range loader.Errors(err) {
+		if strings.Count(text, "(") != strings.Count(text, ")") {
+			fault.Hint = "Inside [ ] or { }, put quotes around an expression that has a comma."
+		} else if strings.Contains(text, ",") && !strings.Contains(text, "(") {
+			fault.Hint = "Write several as a list: [a, b]."
+		}
+	}
 }
 
 func sides(pairs loader.Pairs) (names, values []string) {
@@ -163,8 +181,4 @@ func record(store *spill.Store, tape *spill.Tape, batch *loader.Batch) {
 	}
 }
 
-const (
-	combine      = "Combine"
-	keyHelp      = "Fields, or expressions such as `lower(name)`."
-	adjacentHelp = "Whether only rows that follow one another belong together, as suits sorted rows."
-)
+const keyHelp = "Fields, or expressions such as `lower(name)`."

@@ -11,7 +11,7 @@ import (
 
 func (m memory) sortSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "sort", Category: combine,
+		Kind:    "sort",
 		Summary: "Puts rows in order, and leaves those that tie as they came.",
 		Help:    "In a file's untyped field, numbers are ordered by value and dates by time: see [Combining rows](combining.md#order).",
 		Example: "- sort: {by: [country, amount desc nulls last, lower(name)]}\n",

@@ -12,7 +12,7 @@ const repeatsPort = "repeats"
 
 func (m memory) uniqueSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "unique", Category: combine,
+		Kind:    "unique",
 		Summary: "Passes on the first row with each key, in order, and the others to the port repeats.",
 		Help:    "To keep the latest row instead, put `sort` with `desc` above it.",
 		Example: "- unique: {key: [customer_id], count: copies}\n",

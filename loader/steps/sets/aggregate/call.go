@@ -43,7 +43,11 @@ type input func(context.Context, *loader.Batch) (loader.Vector, error)
 
 // Parse reads an expression that may call functions of many rows. See expr.ParseCalls.
 func Parse(text string) (*expr.Expression, []expr.Call, error) {
-	outer, calls, err := expr.ParseCalls(text, func(name string) bool { return find(name) != nil })
+	var names []string
+	for _, f := range functions {
+		names = append(names, strings.Fields(f.names)...)
+	}
+	outer, calls, err := expr.ParseCalls(text, names)
 	for _, call := range calls {
 		if err == nil {
 			err = find(call.Name).check(call)
