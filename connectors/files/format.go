@@ -15,6 +15,10 @@ type Format struct {
 	Fields []loader.Field
 	// Sparse says that a file may lack fields that others have, which are then NULL.
 	Sparse bool
+	// AppliesMasks says that the format reads values by their masks itself, since only some need one.
+	AppliesMasks bool
+	// Close, if set, releases at the end of the run what Open kept.
+	Close func() error
 }
 
 // Table is the rows of one file.

@@ -35,7 +35,7 @@ type Formatting struct {
 // ReadFormatting checks the options of FormattingOptions.
 func ReadFormatting(options *loader.Options) (*Formatting, error) {
 	f := &Formatting{options: options, byKind: map[loader.Kind]string{}}
-	faults := []error{checkMasks(options, "masks", mask.CheckWriter), checkMasks(options, "type_masks", mask.CheckWriter), checkLocale(options)}
+	faults := []error{CheckMasks(options, "masks", mask.CheckWriter), CheckMasks(options, "type_masks", mask.CheckWriter), checkLocale(options)}
 	for _, pair := range options.Pairs("type_masks") {
 		typ, err := convert.ParseType(pair.Key)
 		if err == nil && typ.Kind == loader.Text {
@@ -46,7 +46,7 @@ func ReadFormatting(options *loader.Options) (*Formatting, error) {
 		f.byKind[typ.Kind], faults = pair.Value, append(faults, inOption(options, "type_masks", "type_masks", err))
 	}
 	var err error
-	f.zone, err = readZone(options)
+	f.zone, err = ReadZone(options)
 	return f, errors.Join(append(faults, err)...)
 }
 

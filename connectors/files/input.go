@@ -229,6 +229,9 @@ func (in *input) read(ctx context.Context, whole Pass) error {
 // Close removes the copies of standard input and of pipes.
 func (in *input) Close() error {
 	var faults []error
+	if in.format.Close != nil {
+		faults = append(faults, in.format.Close())
+	}
 	for _, source := range in.sources {
 		faults = append(faults, source.Close())
 	}

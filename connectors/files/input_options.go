@@ -49,6 +49,7 @@ func checkPaths(options *loader.Options) error {
 func NewInput(options *loader.Options, format Format) (loader.Step, error) {
 	selection, selectionErr := ReadSelection(options)
 	typing, typingErr := ReadTyping(options)
+	typing.masksApplied = format.AppliesMasks
 	if err := errors.Join(checkPaths(options), selectionErr, typingErr); err != nil {
 		return nil, err
 	}

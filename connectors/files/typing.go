@@ -32,6 +32,8 @@ type Typing struct {
 	zone       *time.Location
 	fields     []loader.Field
 	converters []*convert.Converter // for each field; nil where it stays as it is
+
+	masksApplied bool // values come read by their masks, which only a typed field then keeps
 }
 
 // ReadTyping checks the options of TypingOptions.
@@ -43,11 +45,12 @@ func ReadTyping(options *loader.Options) (*Typing, error) {
 		t.types, faults = append(t.types, typ), append(faults, inOption(options, "types", "field "+pair.Key, err))
 	}
 	var err error
-	t.zone, err = readZone(options)
-	return t, errors.Join(append(faults, err, checkMasks(options, "masks", mask.Check), checkLocale(options))...)
+	t.zone, err = ReadZone(options)
+	return t, errors.Join(append(faults, err, CheckMasks(options, "masks", mask.Check), checkLocale(options))...)
 }
 
-func readZone(options *loader.Options) (*time.Location, error) {
+// ReadZone reads the option timezone.
+func ReadZone(options *loader.Options) (*time.Location, error) {
 	zone, err := time.LoadLocation(options.Text("timezone"))
 	if err != nil {
 		return nil, options.Invalidf("timezone", "%w", err).Hintf("Name a zone such as Europe/Oslo or UTC.")
@@ -71,7 +74,8 @@ func checkLocale(options *loader.Options) error {
 	return nil
 }
 
-func checkMasks(options *loader.Options, option string, check func(string) error) error {
+// CheckMasks reports the masks of an option that check refuses.
+func CheckMasks(options *loader.Options, option string, check func(string) error) error {
 	var faults []error
 	for _, pair := range options.Pairs(option) {
 		if err := check(pair.Value); err != nil {
@@ -91,6 +95,11 @@ func (t *Typing) Describe(fields []loader.Field, owner string) ([]loader.Field, 
 		}
 	}
 	err := errors.Join(EachNamed(t.options, "masks", fields, owner, t.setMask), EachNamed(t.options, "types", fields, owner, t.setType))
+	for i, converter := range t.converters {
+		if t.masksApplied && converter == nil {
+			t.fields[i].Spelling.Mask = ""
+		}
+	}
 	return t.fields, err
 }
 
@@ -122,6 +131,9 @@ func (t *Typing) setType(entry, field int) (err error) {
 	}
 	spelling := loader.Spelling{Mask: written.Spelling.Mask, Locale: written.Spelling.Locale}
 	t.fields[field] = loader.Field{Name: written.Name, Type: t.types[entry], Spelling: spelling}
+	if t.masksApplied {
+		written.Spelling.Mask = ""
+	}
 	t.converters[field], err = convert.New(written, t.types[entry], t.zone)
 	return err
 }
