@@ -24,9 +24,13 @@ func (s *settings) open(ctx context.Context, source *files.Source) (*files.Table
 	if err != nil {
 		return nil, err
 	}
+	return l.table(), nil
+}
+
+func (l *layout) table() *files.Table {
 	fields := namedFields(l.fields)
 	for i := range fields {
 		fields[i].Spelling = loader.Spelling{CommaLikely: l.separator == ";", CommaSeparated: l.separator == ",", Label: l.label(i)}
 	}
-	return &files.Table{Fields: fields, Read: l.read}, nil
+	return &files.Table{Fields: fields, Read: l.read}
 }

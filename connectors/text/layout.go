@@ -26,6 +26,7 @@ type layout struct {
 	syntax
 	source   *files.Source
 	settings *settings
+	sheet    *Sheet // set where the rows are not those of a text file
 
 	skipLines int      // lines at the top that are not parsed
 	leadRows  int      // the rows after those that are not data: titles, header, units
@@ -80,15 +81,20 @@ func findLayout(ctx context.Context, src *files.Source, settings *settings) (*la
 		}
 		return nil, loader.Errorf("the file is empty but for blank lines").At(src.Place(0)).Hintf("Check the export that made it.")
 	}
-	if settings.header {
-		err = l.readHeader(top.rows)
+	return l, l.judge(top.rows)
+}
+
+// judge settles the fields from the first rows.
+func (l *layout) judge(rows []sampleRow) (err error) {
+	if l.settings.header {
+		err = l.readHeader(rows)
 	} else {
-		l.nameFields(top.rows)
+		l.nameFields(rows)
 	}
 	if err == nil && len(l.fields) > loader.MaxFields {
-		err = tooWide(src.Place(0))
+		err = tooWide(l.source.Place(0))
 	}
-	return l, err
+	return err
 }
 
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t -/:-@\[-` + "`" + `{-~])"?[\r\n]`)
@@ -166,7 +172,6 @@ func (l *layout) takeSample(ctx context.Context, separator string) sample {
 	defer stream.Close()
 	s := newSplitter(stream, syntax{separator: separator, quote: l.quote, escape: l.escape}, l.skipLines)
 	s.blockSize, s.maxRows, s.holdBack = sampleBlock, sampleRows, l.settings.footer
-	const shown = 1 << 10 // of a long value
 	for len(top.rows) < sampleRows && (len(top.rows) < 2 || stream.Given() < sampleBytes) {
 		c, err := s.next(ctx)
 		if err != nil {
@@ -180,26 +185,32 @@ func (l *layout) takeSample(ctx context.Context, separator string) sample {
 				top.seen = append(top.seen, usual)
 			}
 		}
-		for _, r := range c.rows {
-			cells := make([]string, 0, r.end-r.first)
-			for _, cell := range c.cellsOf(r) {
-				value := c.value(cell)
-				if len(value) > shown {
-					value = bytes.ToValidUTF8(value[:shown], nil)
-				}
-				cells = append(cells, string(value))
-			}
-			top.rows = append(top.rows, sampleRow{cells, r.line, r.afterBlank, c.faults[r.line]})
-		}
-		if c.last {
-			top.rows = top.rows[:max(len(top.rows)-l.settings.footer, min(len(top.rows), 1))]
-		}
+		top.rows = l.addSample(top.rows, c)
 		if at := slices.IndexFunc(top.rows, func(r sampleRow) bool { return r.fault != nil }); at >= 0 {
 			top.rows, top.fault = top.rows[:at], top.rows[at].fault
 			break
 		}
 	}
 	return top
+}
+
+func (l *layout) addSample(rows []sampleRow, c chunk) []sampleRow {
+	const shown = 1 << 10 // of a long value
+	for _, r := range c.rows {
+		cells := make([]string, 0, r.end-r.first)
+		for _, cell := range c.cellsOf(r) {
+			value := c.value(cell)
+			if len(value) > shown {
+				value = bytes.ToValidUTF8(value[:shown], nil)
+			}
+			cells = append(cells, string(value))
+		}
+		rows = append(rows, sampleRow{cells, r.line, r.afterBlank, c.faults[r.line]})
+	}
+	if c.last {
+		rows = rows[:max(len(rows)-l.settings.footer, min(len(rows), 1))]
+	}
+	return rows
 }
 
 // score counts the rows that agree on a width of several cells. It is zero unless

@@ -61,6 +61,9 @@ func newRowReader(l *layout, totals string, pass *files.Pass) *rowReader {
 }
 
 func (r *rowReader) read(ctx context.Context) error {
+	if r.sheet != nil {
+		return r.readSheet(ctx)
+	}
 	stream, err := r.source.OpenText(r.settings.encoding)
 	if err != nil {
 		return err
@@ -68,15 +71,23 @@ func (r *rowReader) read(ctx context.Context) error {
 	defer stream.Close()
 	s := newSplitter(stream, r.syntax, r.skipLines)
 	s.holdBack = r.settings.footer + 1
-	for !r.last {
-		if r.chunk, err = s.next(ctx); err != nil {
+	return r.readChunks(ctx, func() (chunk, float64, error) {
+		c, err := s.next(ctx)
+		return c, stream.Share(max(len(s.data)-s.pos, 0)), err
+	})
+}
+
+// readChunks takes rows from next, each time with the share of them that has been read.
+func (r *rowReader) readChunks(ctx context.Context, next func() (chunk, float64, error)) (err error) {
+	for done := 0.0; !r.last; {
+		if r.chunk, done, err = next(); err != nil {
 			return err
 		}
 		if err = r.sift(ctx); err != nil {
 			return err
 		}
 		if len(r.kept) > 0 {
-			if err = r.pass.Send(r.batch(stream.Share(max(len(s.data)-s.pos, 0)))); err != nil {
+			if err = r.pass.Send(r.batch(done)); err != nil {
 				return err
 			}
 		}

@@ -80,15 +80,20 @@ type settings struct {
 	unseparated  bool // each line is one field
 	headerStated bool // the user said where the header is
 	belowStated  bool // the user said what is below it
+	footerStated bool // the user said what ends a sheet
 }
 
-func newInput(options *loader.Options) (loader.Step, error) {
-	s := &settings{
+func readSettings(options *loader.Options) *settings {
+	return &settings{
 		header: options.Bool("header"), names: options.List("names"), totals: options.Text("totals"),
 		nulls: options.List("nulls"), ragged: options.Bool("ragged"),
 		skip: options.Int("skip"), skipBelow: options.Int("skip_below"), footer: options.Int("footer"),
 		headerStated: options.Has("skip") || options.Has("header"), belowStated: options.Has("skip_below"),
 	}
+}
+
+func newInput(options *loader.Options) (loader.Step, error) {
+	s := readSettings(options)
 	var syntaxErr, encodingErr error
 	s.syntax, syntaxErr = readSyntax(options)
 	s.keepSpaces, s.unseparated = !options.Bool("trim"), options.Has("separator") && s.separator == ""
