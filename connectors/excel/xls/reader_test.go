@@ -1,0 +1,112 @@
+package xls
+
+import (
+	"bytes"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ladle-etl/ladle/connectors/excel/book"
+)
+
+// sample is a workbook with the records that only a program which calculates writes, and rows out of order.
+func sample() []byte {
+	formula := func(row int, result uint64) []byte {
+		return appendRecord(nil, recordFormula, []int{row, 0, 0}, append(le.AppendUint64(nil, result), make([]byte, 8)...)...)
+	}
+	end := appendRecord(nil, recordEOF, nil)
+	head := appendRecord(workbookHead([]book.Style{{Format: "yyyy-mm-dd"}}), recordBoundSheet, []int{0, 0, 0}, 1, 0, 'A')
+	position := len(head) - 9
+	head = slices.Concat(head,
+		appendRecord(nil, recordSST, []int{2, 0, 3, 0, 2}, richText, 1, 0, 'a'), appendRecord(nil, recordContinue, nil, wideText, 0x16, 4, 0, 0),
+		appendRecord(nil, recordContinue, nil, 0, 0, 1, 0, 0, 'z'), end)
+	le.PutUint32(head[position:], uint32(len(head)))
+	return slices.Concat(head, appendBOF(nil, worksheetStream),
+		formula(1, math.Float64bits(2.5)),
+		formula(2, 0xffff<<48), appendRecord(nil, recordShrFmla, []int{0}), appendRecord(nil, recordString, []int{2}, 0, 'o', 0xe9),
+		formula(3, 0xffff<<48|1<<16|1), formula(4, 0xffff<<48|7<<16|2), formula(5, 0xffff<<48|3),
+		appendRecord(nil, recordMulRK, []int{6, 0, 0, 1234<<2 | 3, 0, firstCellXF, 61<<2 | 2, 0, 1}),
+		appendBOF(nil, 0x20), appendRecord(nil, recordRK, []int{0, 0, 0, 6, 0}), end,
+		appendRecord(nil, recordLabelSST, []int{0, 0, 0, 0, 0}), appendRecord(nil, recordLabelSST, []int{0, 1, 0, 1, 0}), end)
+}
+
+func valuesOf(r *Reader) (values []string, err error) {
+	tape := book.NewTape(1)
+	defer tape.Close()
+	for tab := range min(len(r.Tabs()), 3) {
+		grid := book.NewGrid(tape, book.WholeSheet, 1<<20)
+		if err := r.Read(context.Background(), tab, grid); err != nil {
+			return nil, err
+		}
+		if err := grid.End(); err != nil {
+			return nil, err
+		}
+		rows, err := grid.Replay(book.View{Columns: []int{0, 1}, Trim: true, Fill: true}).Next()
+		if err != nil {
+			return nil, err
+		}
+		for _, cell := range rows.Cells {
+			if cell.Start < cell.End {
+				values = append(values, string(rows.Data[cell.Start:cell.End]))
+			}
+		}
+	}
+	return values, nil
+}
+
+func TestResultsOfFormulasAndPackedCells(t *testing.T) {
+	r, err := openStream(sample())
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "aЖ z 2.5 oé true #DIV/0! 12.34 1900-03-01"
+	if values, err := valuesOf(r); err != nil || strings.Join(values, " ") != want {
+		t.Errorf("got %q, %v; want %s", values, err, want)
+	}
+}
+
+func TestEveryCutIsRefused(t *testing.T) {
+	stream := sample()
+	for size := range stream {
+		r, err := openStream(stream[:size])
+		if err == nil {
+			_, err = valuesOf(r)
+		}
+		if err == nil {
+			t.Fatalf("the first %d of %d bytes were read", size, len(stream))
+		}
+	}
+}
+
+func FuzzRecords(f *testing.F) {
+	f.Add(sample())
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		if r, err := openStream(stream); err == nil {
+			checkText(t, r)
+		}
+	})
+}
+
+func FuzzCompoundFile(f *testing.F) {
+	var file bytes.Buffer
+	if err := writeCompound(&file, []part{bytes.NewReader(sample())}); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(file.Bytes())
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if r, err := Open(bytes.NewReader(file), int64(len(file))); err == nil {
+			checkText(t, r)
+		}
+	})
+}
+
+func checkText(t *testing.T, r *Reader) {
+	values, _ := valuesOf(r)
+	for _, value := range values {
+		if strings.ToValidUTF8(value, "") != value {
+			t.Fatalf("%q is not UTF-8", value)
+		}
+	}
+}
