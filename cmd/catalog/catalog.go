@@ -6,6 +6,7 @@ import (
 	_ "time/tzdata" // Windows has no zone files, and profiles name zones
 
 	"github.com/ladle-etl/ladle/connectors"
+	"github.com/ladle-etl/ladle/connectors/excel"
 	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/connectors/mysql"
 	"github.com/ladle-etl/ladle/connectors/oracle"
@@ -36,6 +37,8 @@ func Registry() *loader.Registry {
 	return &loader.Registry{
 		Steps: append(slices.Concat(steps.Specs(), sets.Specs()),
 			text.InputSpec(),
+			excel.InputSpec(),
+			excel.OutputSpec(),
 			text.FixedInputSpec(),
 			files.ListSpec(),
 			text.OutputSpec(),
