@@ -50,14 +50,14 @@ func testValues(t *testing.T, b *steptest.Bench, x string) {
 }
 
 func testTypes(t *testing.T, b *steptest.Bench, x string) {
-	for name, want := range map[string]string{"codes": "[text text timestamp]", "people": "[integer text decimal]"} {
+	for name, want := range map[string]string{"codes": "[text text timestamp date]", "people": "[integer text decimal]"} {
 		report := b.MustRun(t, "steps:\n  - excel_input: {path: "+name+x+"}\n  - infer:\n")
 		if got := fmt.Sprint(report.Steps[1].Result); got != want {
 			t.Errorf("%s has the types %s; want %s", name, got, want)
 		}
 	}
 	rows := steptest.Collected(b.MustRun(t, reading("codes"+x, "types: {code: text, postcode: integer, at: timestamp}")), "collect").Rows
-	expectLines(t, rows[7:], "A8 | 8000 | 2024-01-01 12:00:00", "12 | 9000 | NULL")
+	expectLines(t, rows[7:], "A8 | 8000 | 2024-01-01 12:00:00 | 28.01.2024", "12 | 9000 | NULL | NULL")
 }
 
 func testLayout(t *testing.T, b *steptest.Bench, x string) {

@@ -97,8 +97,9 @@ func (s *sheet) settleFields(columns []int) error {
 	}
 	for i, column := range s.columns {
 		has := func(kind book.Kind) bool { return s.grid.Has(column, kind, header+int64(s.options.Int("skip_below"))) }
-		// A column of text stays text in a new table, whatever it spells.
-		if s.fields[i].Spelling.Plain = has(book.Number) || s.masks[i] != ""; has(book.Text) && !s.fields[i].Spelling.Plain && !has(book.Time) && !has(book.Boolean) {
+		plain := has(book.Number) || s.masks[i] != ""
+		// Digits are text only where somebody made them so, as for postcodes.
+		if s.fields[i].Spelling.Plain = plain; has(book.Digits) && !has(book.Text) && !plain {
 			s.fields[i].Declared = loader.Type{Kind: loader.Text}
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	Number
 	Boolean
 	Time         // a number shown as a date, a time of day or a duration
+	Digits       // text of nothing else; only Grid.Has tells it from other text
 	Failed       // an error such as #N/A
 	Uncalculated // a formula that was saved without its result
 	kinds

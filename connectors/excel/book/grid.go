@@ -73,7 +73,11 @@ func (g *Grid) Add(row, column int, kind Kind, value []byte) {
 		if column >= len(g.columns) {
 			g.columns = append(g.columns, make([]columnFacts, column+1-len(g.columns))...)
 		}
-		g.columns[column][kind] = int32(row + 1)
+		fact := kind
+		if kind == Text && !slices.ContainsFunc(value, func(c byte) bool { return c-'0' > 9 }) {
+			fact = Digits
+		}
+		g.columns[column][fact] = int32(row + 1)
 	}
 	block := binary.LittleEndian.AppendUint32(g.block, uint32(row))
 	block = binary.LittleEndian.AppendUint16(block, uint16(column))

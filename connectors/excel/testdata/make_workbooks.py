@@ -46,7 +46,7 @@ save("values", {"Values": [["case", "value"]] + [[case, value] for case, value i
 }.items()]})
 save("dates", {"Dates": DATES})
 save("dates1904", {"Dates": DATES}, from1904=True)
-save("codes", {"Codes": [["code", "postcode", "at"]] + [[f"A{n}", f"{n}000", (45292.5, "yyyy-mm-dd")] for n in range(1, 9)] + [[12, "9000", None]]})
+save("codes", {"Codes": [["code", "postcode", "at", "day"]] + [[f"A{n}", f"{n}000", (45292.5, "yyyy-mm-dd"), f"2{n}.01.2024"] for n in range(1, 9)] + [[12, "9000", None]]})
 save("long_texts", {"Texts": [["id", "text"]] + [[n, ("\u00e9\u0416" if n % 2 else "ab") * (n * 700)] for n in range(1, 20)]})
 save("people", {"People": PEOPLE})
 save("report", {"Report": [["Sales by person"], [], *[[None, None, *row] for row in PEOPLE[:3]], [], [None, None, *PEOPLE[3]], [None, None, "Total", None, 60.5]]},
