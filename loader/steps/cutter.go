@@ -4,15 +4,57 @@ import (
 	"bytes"
 	"context"
 	"regexp"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/ladle-etl/ladle/loader"
 )
 
 // cutter finds the pieces of a text, which share its bytes. It never changes.
 type cutter struct {
-	separator []byte
-	pattern   *regexp.Regexp // if set, in place of separator
-	trim      bool
+	// find gives the start and the end of the first separator, or -1.
+	find    func(text []byte) (start, end int)
+	pattern *regexp.Regexp // serves where find is nil
+	trim    bool
+}
+
+func findText(separator []byte) func([]byte) (int, int) {
+	return func(text []byte) (int, int) {
+		start := bytes.Index(text, separator)
+		return start, start + len(separator)
+	}
+}
+
+// findClass does the work of a pattern such as [,;] or \s+ several times as fast. It gives nil for any other.
+func findClass(pattern string) func([]byte) (int, int) {
+	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil
+	}
+	repeats := tree.Op == syntax.OpPlus && tree.Flags&syntax.NonGreedy == 0
+	if repeats {
+		tree = tree.Sub[0]
+	}
+	isASCII := len(tree.Rune) > 0 && slices.Max(tree.Rune) < utf8.RuneSelf
+	isCharacter := tree.Op == syntax.OpLiteral && len(tree.Rune) == 1 && tree.Flags&syntax.FoldCase == 0
+	if !isASCII || tree.Op != syntax.OpCharClass && !isCharacter {
+		return nil
+	}
+	var member [256]bool
+	for bounds := range slices.Chunk(tree.Rune, 2) {
+		for c := bounds[0]; c <= bounds[len(bounds)-1]; c++ {
+			member[c] = true
+		}
+	}
+	return func(text []byte) (int, int) {
+		start := slices.IndexFunc(text, func(c byte) bool { return member[c] })
+		end := start + 1
+		for repeats && start >= 0 && end < len(text) && member[text[end]] {
+			end++
+		}
+		return start, end
+	}
 }
 
 // cut appends the pieces of a value, of which the last holds all that is left. Most is -1 for no limit.
@@ -22,20 +64,20 @@ func (c *cutter) cut(pieces []loader.Span, column *loader.Vector, row, most int)
 	if !present {
 		return append(pieces, loader.NullSpan)
 	}
-	start, from, full := column.Spans[row].Start, 0, len(pieces)+most-1
-	if c.pattern != nil {
+	at, from, full := column.Spans[row].Start, 0, len(pieces)+most-1
+	if c.find == nil {
 		for _, match := range c.pattern.FindAllIndex(value, max(most-1, -1)) {
-			pieces, from = append(pieces, c.piece(value, start, from, match[0])), match[1]
+			pieces, from = append(pieces, c.piece(value, at, from, match[0])), match[1]
 		}
 	}
-	for c.pattern == nil && len(pieces) != full {
-		length := bytes.Index(value[from:], c.separator)
-		if length < 0 {
+	for c.find != nil && len(pieces) != full {
+		start, end := c.find(value[from:])
+		if start < 0 {
 			break
 		}
-		pieces, from = append(pieces, c.piece(value, start, from, from+length)), from+length+len(c.separator)
+		pieces, from = append(pieces, c.piece(value, at, from, from+start)), from+end
 	}
-	return append(pieces, c.piece(value, start, from, len(value)))
+	return append(pieces, c.piece(value, at, from, len(value)))
 }
 
 // piece locates value[from:to], where value is at start.

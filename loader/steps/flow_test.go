@@ -125,3 +125,19 @@ func TestSetVariables(t *testing.T) {
 		t.Errorf("error %v, variables %v", err, report.Variables)
 	}
 }
+
+func TestBadRowsAreRejectedOneByOne(t *testing.T) {
+	b, numbers := newBench(t), `given: {fields: [n], batch: 9, rows: [[1], [x], [2], [0], [y], [4]]}`
+	for step, bad := range map[string][]string{
+		`filter: {where: 4 / n > 0`:                        {"x", "0", "y"},
+		`switch: {cases: {a: "n in ('1', 'x')", b: n > 3}`: {"y"},
+		`compute: {fields: {a: n + 1, b: 1 / n}`:           {"x", "0", "y"},
+		`select: {types: {n: integer}`:                     {"x", "y"},
+		`abort: {when: n > 1, allow: 2`:                    {"x", "y"},
+	} {
+		report := b.MustRun(t, chain(numbers, `name: step, `+step+`, on_error: reject}`, `from: step.error, select: {keep: n}`))
+		expectRows(t, report, "collect", bad...)
+	}
+	b.Expect(t, chain(`inline_input: {fields: n, rows: [[1], [x], [2]], types: {n: integer}, on_error: skip}`), "n", "1", "2")
+	b.Refuse(t, list(`pipeline: {path: a.yaml, on_error: skip}`), "Give on_error to its steps")
+}

@@ -2,6 +2,7 @@ package steps_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -38,13 +39,17 @@ func TestPiecesAreJudgedByAllOfThem(t *testing.T) {
 func TestSplitLosesNothing(t *testing.T) {
 	b := newBench(t)
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOfN(rapid.RuneFrom([]rune("é- ")), 1, 12, -1).Draw(t, "text")
-		by := rapid.SampledFrom([]string{"separator", "pattern"}).Draw(t, "by")
+		text := rapid.StringOfN(rapid.RuneFrom([]rune("é- kK")), 1, 12, -1).Draw(t, "text")
+		pattern := rapid.SampledFrom([]string{"--", "-", "-+", "-+?", "[ -]", `[\s-]+`, "[^k]", "(?i)k", "é", "^-", `- *`}).Draw(t, "pattern")
+		by := "pattern: '" + pattern + "'"
+		if regexp.QuoteMeta(pattern) == pattern && rapid.Bool().Draw(t, "plain") {
+			by = "separator: '" + pattern + "'"
+		}
 		into := rapid.SampledFrom([]string{"into_rows: p", "into: [p]", "into: [p, q, r]"}).Draw(t, "into")
-		report := b.MustRun(t, chain(fmt.Sprintf(`given: {fields: s, rows: [[%q]]}`, text), `split: {field: s, trim: false, `+by+`: "--", `+into+`}`, `select: {drop: s}`))
-		want := strings.Split(text, "--")
+		report := b.MustRun(t, chain(fmt.Sprintf(`given: {fields: s, rows: [[%q]]}`, text), `split: {field: s, trim: false, `+by+`, `+into+`}`, `select: {drop: s}`))
+		want := regexp.MustCompile(pattern).Split(text, -1)
 		if count := strings.Count(into, ",") + 1; into != "into_rows: p" {
-			want = append(strings.SplitN(text, "--", count), "", "")[:count]
+			want = append(regexp.MustCompile(pattern).Split(text, count), "", "")[:count]
 		}
 		got := strings.ReplaceAll(strings.Join(steptest.Collected(report, "collect").Rows, " | "), "NULL", "")
 		if got != strings.Join(want, " | ") {

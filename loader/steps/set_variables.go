@@ -12,8 +12,8 @@ import (
 func setVariablesSpec() *loader.Spec {
 	return &loader.Spec{
 		Kind: "set_variables", Category: "Flow", Summary: "Makes variables of one row, for the later tasks of a job.",
-		Help: "A second row is an error. Without a row, every field is NULL, so `coalesce` gives a default. Dates and numbers are written " +
-			"as `2024-01-31` and `1234.5`, and NULL as nothing. The pipeline's own steps do not see the variables. The row is passed on.",
+		Help: "A second row is an error. Without a row, every field is NULL, so `coalesce` gives a default. Typed dates and numbers are written " +
+			"as `2024-01-31` and `1234.5`, an untyped field as it stands, and NULL as nothing. The pipeline's own steps do not see the variables. The row is passed on.",
 		Example: "- set_variables:\n    variables: {last_order: \"coalesce(max_id, 0)\"}",
 		Inputs:  loader.OneInput, Ports: mainPort(),
 		Options: []loader.Option{

@@ -40,7 +40,7 @@ type split struct {
 }
 
 func newSplit(options *loader.Options) (loader.Step, error) {
-	s := &split{options: options, names: options.List("into"), cutter: &cutter{separator: []byte(options.Text("separator")), trim: options.Bool("trim")}}
+	s := &split{options: options, names: options.List("into"), cutter: &cutter{find: findText([]byte(options.Text("separator"))), trim: options.Bool("trim")}}
 	switch {
 	case options.Has("into") == options.Has("into_rows"):
 		return nil, loader.Invalidf("split needs either into or into_rows")
@@ -60,6 +60,7 @@ func newSplit(options *loader.Options) (loader.Step, error) {
 		} else if s.cutter.pattern.MatchString("") {
 			return nil, options.Invalidf("pattern", "pattern also matches nothing at all").Hintf(`Write + for *, and \| for the character |.`)
 		}
+		s.cutter.find = findClass(options.Text("pattern"))
 	}
 	return s, checkNames(options, "into", s.names)
 }

@@ -49,6 +49,7 @@ type switcher struct {
 	zone       *time.Location
 	ports      []string // of each case, and then the default
 	conditions []*expr.Condition
+	columns    [][]int // that each condition reads
 }
 
 func (s *switcher) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
@@ -56,6 +57,8 @@ func (s *switcher) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 	faults := make([]error, len(s.cases))
 	for i, c := range s.cases {
 		s.conditions[i], faults[i] = c.condition(scope, s.zone)
+		columns, _ := scope.Input().Find("cases", c.Fields()...) // binding has reported a missing one
+		s.columns = append(s.columns, columns)
 	}
 	return sameRows(scope), errors.Join(faults...)
 }
@@ -89,11 +92,7 @@ func (s *switcher) sort(ctx context.Context, batch *loader.Batch, rows [][]int) 
 		left = append(left, row)
 	}
 	for i, condition := range s.conditions {
-		asked := batch
-		if len(left) < batch.Len() {
-			asked = batch.Share(left)
-		}
-		met, err := condition.Test(ctx, asked)
+		met, err := condition.Test(ctx, narrowed(batch, s.columns[i], left))
 		if blamed, ok := errors.AsType[*loader.RowError](err); ok {
 			blamed.Row = left[blamed.Row]
 		}
@@ -112,4 +111,17 @@ func (s *switcher) sort(ctx context.Context, batch *loader.Batch, rows [][]int) 
 	}
 	rows[len(s.cases)] = left
 	return nil
+}
+
+// narrowed gives some rows of a batch, in which only the given columns are filled.
+func narrowed(batch *loader.Batch, columns, rows []int) *loader.Batch {
+	if len(rows) == batch.Len() {
+		return batch
+	}
+	part := batch.With(gather(batch.Columns, columns)).Share(rows)
+	all := make([]loader.Vector, len(batch.Columns))
+	for i, column := range columns {
+		all[column] = part.Columns[i]
+	}
+	return part.With(all)
 }
