@@ -26,6 +26,7 @@ func Spec() *loader.Spec {
 			"the log, and `params.name` is a parameter. A script reaches no file and no network. See [scripts](scripts.md).",
 		Example: "- script:\n    fields: {initials: text}\n    code: initials = name.split(' ').map(word => word[0]).join('')\n",
 		Inputs:  loader.OneInput,
+		Streams: true,
 		Ports:   []string{loader.MainPort},
 		Options: []loader.Option{
 			{Name: codeOption, Type: loader.ScriptOption, Required: true, Help: "Runs for each row. Its variables start anew each time."},
