@@ -4,8 +4,8 @@ import "sync"
 
 // Handover is what a run that ended well, dry or not, leaves for the job that called it.
 type Handover struct {
-	// Variables are from set_variables steps. NULL is the empty text.
-	Variables map[string]string `json:"variables,omitempty"`
+	// Variables are from set_variables steps. NULL is the empty text. One may hold a password, so none is shown.
+	Variables map[string]string `json:"-"`
 	// Rows are from the rows_output step; nil without one.
 	Rows *RowSet `json:"-"`
 }
