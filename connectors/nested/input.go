@@ -49,7 +49,9 @@ type input struct {
 // NewInput makes a step whose options are files.InputOptions with rows, fields and FieldOption.
 func NewInput(options *loader.Options, format Format) (loader.Step, error) {
 	in := &input{Format: format, rows: options.Text("rows"), fields: options.Pairs("fields")}
-	in.implied = in.Syntax == JSONPath && impliedRows(in.fields) != nil
+	if in.Syntax == JSONPath {
+		_, in.implied = impliedRows(in.fields)
+	}
 	if err := in.check(options); err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func (p *picker) judge(n int32) (f *frame, whole bool) {
 		clear(counts)
 	}
 	if depth == 0 {
-		f.next = 1
+		f.next, whole = 1, p.plan.takesOutermost() && p.tree.nodes[n].kind == Object
 	} else {
 		p.advance(&p.frames[depth-1], f, n)
 		whole = p.keep(&p.frames[depth-1], f, n)
@@ -222,6 +222,9 @@ func (p *picker) pickWithin(f *frame, n int32) error {
 			f.next |= 1 << (i + 1)
 		}
 	}
+	if n == 0 && p.plan.takesOutermost() && rows[0].conditions[0].holds(focus{tree: t}) {
+		return p.to.row(t, n)
+	}
 	if done := progress(1) << len(rows); f.next == done<<2 || f.next == done && (t.nodes[n].kind == Element || t.nodes[n].kind == Object) {
 		return p.to.row(t, n)
 	}
@@ -236,7 +239,7 @@ func (p *picker) pickWithin(f *frame, n int32) error {
 	t.found = slices.Compact(t.found)
 	covered := int32(0)
 	for _, row := range t.found {
-		if row < covered && rows[len(rows)-1].outermost {
+		if row < covered && p.plan.takesOutermost() {
 			continue
 		}
 		if err := p.to.row(t, row); err != nil {

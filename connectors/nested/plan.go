@@ -59,7 +59,7 @@ func newPlan(syntax Syntax, rows string, fields loader.Pairs) (*plan, error) {
 
 func (p *plan) setRows(text string, fields loader.Pairs) error {
 	if text == "" {
-		p.rows = impliedRows(fields)
+		p.rows, _ = impliedRows(fields)
 	} else if rows, err := p.syntax.parse(text); err != nil {
 		return loader.Invalidf("the path %s of the rows is wrong: %w", loader.Show(text), err)
 	} else if p.rows = rows.steps; rows.up > 0 || rows.aim != showValue {
@@ -76,12 +76,15 @@ func (p *plan) setRows(text string, fields loader.Pairs) error {
 	return nil
 }
 
-// impliedRows gives what JSONPaths such as $.books[*].title or $..title repeat over, or nil.
-func impliedRows(fields loader.Pairs) (rows []step) {
+// impliedRows gives what JSONPaths such as $.books[*].title or $..title repeat over. Paths that
+// start at the top and repeat over nothing make one row of a document.
+func impliedRows(fields loader.Pairs) (rows []step, implied bool) {
+	implied = len(fields) > 0
 	var anywhere []step
 	for _, pair := range fields {
 		p, err := JSONPath.parse(pair.Value)
 		if err != nil || !p.absolute {
+			implied = false
 			continue
 		}
 		for i, s := range p.steps {
@@ -94,7 +97,7 @@ func impliedRows(fields loader.Pairs) (rows []step) {
 		}
 	}
 	if rows != nil || anywhere == nil {
-		return rows
+		return rows, implied || rows != nil
 	}
 	hasAny := func(f focus) bool {
 		t, start := f.tree, len(f.tree.found)
@@ -105,8 +108,10 @@ func impliedRows(fields loader.Pairs) (rows []step) {
 		t.found = t.found[:start]
 		return found
 	}
-	return []step{{anyName: true, deep: true, several: true, outermost: true, conditions: []condition{{holds: hasAny, needs: needsContent}}}}
+	return []step{{anyName: true, deep: true, several: true, outermost: true, conditions: []condition{{holds: hasAny, needs: needsContent}}}}, true
 }
+
+func (p *plan) takesOutermost() bool { return len(p.rows) == 1 && p.rows[0].outermost }
 
 func isDeep(s step) bool { return s.deep }
 
@@ -141,7 +146,7 @@ func (p *plan) addField(name, text string) error {
 // anchor makes a path from the top start where it parts from that of the rows, so that
 // it gives the value that belongs to each row.
 func (p *plan) anchor(f *field) {
-	if len(p.rows) == 1 && p.rows[0].outermost && len(f.steps) > 0 && f.steps[0].deep {
+	if p.takesOutermost() && len(f.steps) > 0 && f.steps[0].deep {
 		return
 	}
 	shared := 0

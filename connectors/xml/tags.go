@@ -15,6 +15,7 @@ const (
 	notASCII
 	endsText  // it does not simply stand for itself in text
 	endsValue // nor in the value of an attribute
+	closesTag
 )
 
 var classes = func() (classes [256]uint8) {
@@ -28,6 +29,8 @@ var classes = func() (classes [256]uint8) {
 			classes[c] = inName
 		case c == '"' || c == '\'' || c == '\t':
 			classes[c] = endsValue
+		case c == '>':
+			classes[c] = closesTag
 		case c < ' ' || c == '<' || c == '&':
 			classes[c] = endsText | endsValue
 		}

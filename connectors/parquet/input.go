@@ -1,0 +1,197 @@
+// Package parquet reads and writes Parquet files.
+//
+// The library parquet-go does pages, encodings and codecs. This package maps the
+// file's types to Ladle's and back, a column at a time.
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/ladle-etl/ladle/connectors/files"
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// InputSpec describes the step parquet_input.
+func InputSpec() *loader.Spec {
+	return &loader.Spec{
+		Kind:     "parquet_input",
+		Category: "Input",
+		Summary:  "Reads rows from Parquet files.",
+		Help: "Fields have the types that the file gives them, and decimals are exact. Structs are flattened, as in " +
+			"`address_city`. Lists and maps become JSON text, which `json_input` can make rows of. A row's line is its number in the file.",
+		Example: "- parquet_input:\n" +
+			"    path: lake/customers/*.parquet\n" +
+			"    fields: [id, name, address_city]\n",
+		Inputs: loader.OptionalInput,
+		Ports:  []string{loader.MainPort},
+		Options: files.InputOptions(loader.Option{
+			Name: "fields", Type: loader.MappingOption, Help: "The columns to read: a list, or field to column. The others are not even unpacked. Unless given, all.",
+		}),
+		New: func(options *loader.Options) (loader.Step, error) {
+			return files.NewInput(options, files.Format{Open: func(_ context.Context, source *files.Source) (*files.Table, error) {
+				return open(source, options.Pairs("fields"))
+			}})
+		},
+	}
+}
+
+func open(source *files.Source, wanted loader.Pairs) (*files.Table, error) {
+	table := &files.Table{Read: func(ctx context.Context, pass *files.Pass) error {
+		return withFile(source, wanted, func(r *reader) error { return r.read(ctx, pass) })
+	}}
+	return table, withFile(source, wanted, func(r *reader) error {
+		for _, c := range r.columns {
+			table.Fields = append(table.Fields, c.field)
+		}
+		return nil
+	})
+}
+
+// reader is one reading of a file.
+type reader struct {
+	source  *files.Source
+	file    *parquet.File
+	columns []*column
+	done    int64 // rows
+}
+
+func withFile(source *files.Source, wanted loader.Pairs, use func(*reader) error) error {
+	content, err := source.OpenRandom()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	r := &reader{source: source}
+	var magic [4]byte
+	if _, _ = content.ReadAt(magic[:], 0); string(magic[:]) == "PARE" {
+		return loader.Errorf("the file is encrypted").At(source.Place(0)).Hintf("Write it again without encryption.")
+	} else if string(magic[:]) != "PAR1" {
+		return loader.Errorf("the file is not Parquet").At(source.Place(0)).Hintf("Check its name, and that it has arrived whole.")
+	}
+	err = r.guarded(func() (err error) {
+		const bufferSize = 32 << 10
+		r.file, err = parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(bufferSize))
+		if err == nil {
+			r.columns, err = findColumns(r.file, wanted)
+		}
+		return err
+	})
+	if err == nil {
+		err = r.checkSizes(content.Size())
+	}
+	if err != nil {
+		return err
+	}
+	return use(r)
+}
+
+// guarded explains what goes wrong in the library, which may panic on a damaged file.
+func (r *reader) guarded(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+		if fault, explained := errors.AsType[*loader.Error](err); explained {
+			fault.File = r.source.Name
+		} else if err != nil {
+			err = loader.Errorf("the file is cut short, damaged or oddly encoded: %s", err.Error()).At(r.source.Place(0)).Hintf("Fetch or write it again.")
+		}
+	}()
+	return work()
+}
+
+func (r *reader) checkSizes(size int64) error {
+	for _, group := range r.file.Metadata().RowGroups {
+		for i := range group.Columns {
+			if group.Columns[i].MetaData.TotalUncompressedSize > files.ExpansionLimit(size) {
+				return loader.Errorf("a column unpacks to more than %d times the file's size", files.MaxExpansion).At(r.source.Place(0)).
+					Hintf("If you trust it, write it again without compression.")
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reader) read(ctx context.Context, pass *files.Pass) error {
+	for _, group := range r.file.RowGroups() {
+		if err := r.readGroup(ctx, group, pass); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) readGroup(ctx context.Context, group parquet.RowGroup, pass *files.Pass) error {
+	err := r.guarded(func() error {
+		for _, c := range r.columns {
+			c.start(group)
+		}
+		return nil
+	})
+	defer func() {
+		for _, c := range r.columns {
+			c.stop()
+		}
+	}()
+	for left := group.NumRows(); left > 0 && err == nil; {
+		if err = ctx.Err(); err != nil {
+			break
+		}
+		spent := slices.DeleteFunc(slices.Clone(r.columns), func(c *column) bool { return c.ready.Len() > 0 })
+		if err = inParallel(len(spent), func(i int) error { return r.guarded(spent[i].fill) }); err == nil {
+			batch := r.take(int(min(left, loader.BatchRows)))
+			left -= int64(batch.Len())
+			err = r.send(batch, pass)
+		}
+	}
+	return err
+}
+
+// take makes a batch that shares the columns' bytes, so it ends where any of their pages does.
+func (r *reader) take(rows int) *loader.Batch {
+	for _, c := range r.columns {
+		rows = min(rows, c.ready.Len())
+	}
+	batch := &loader.Batch{Columns: make([]loader.Vector, len(r.columns)), Lines: make([]int64, rows)}
+	for i, c := range r.columns {
+		batch.Columns[i] = loader.Vector{Data: c.ready.Data, Spans: c.ready.Spans[:rows:rows]}
+	}
+	for batch.Len() > 1 && batch.Size() > 4*loader.BatchBytes {
+		batch = batch.Slice(0, batch.Len()/2)
+	}
+	for row := range batch.Lines {
+		r.done++
+		batch.Lines[row] = r.done
+	}
+	for _, c := range r.columns {
+		c.ready.Spans = c.ready.Spans[batch.Len():]
+	}
+	batch.Done = min(float64(r.done)/float64(max(r.file.NumRows(), 1)), 1)
+	return batch
+}
+
+// send rejects the rows that have a value beyond what Ladle holds.
+func (r *reader) send(batch *loader.Batch, pass *files.Pass) error {
+	if !slices.ContainsFunc(r.columns, (*column).hasRefusals) {
+		return pass.Send(batch)
+	}
+	var sound []int
+	for row := range batch.Len() {
+		at := slices.IndexFunc(batch.Columns, func(v loader.Vector) bool { return isRefused(v.Spans[row]) })
+		if at < 0 {
+			sound = append(sound, row)
+			continue
+		}
+		fault := &loader.Error{Place: r.source.Place(batch.Lines[row]), Column: r.columns[at].field.Name, Hint: "Mend the value, or leave the column out with the option fields."}
+		fault.Message = "the value " + reasons[batch.Columns[at].Spans[row].End]
+		if err := pass.Reject(nil, fault); err != nil {
+			return err
+		}
+	}
+	return pass.Send(batch.Pick(sound))
+}
