@@ -81,7 +81,7 @@ func (in *fieldInput) Stream(ctx context.Context, scope *loader.Scope) error {
 			if fault := picker.checkRoot(in.rows); err == nil && !refused && fault != nil {
 				err = c.reject(nil, fault)
 			}
-			if picker.rooted, picker.rootName = false, ""; err == nil && !refused && c.rows == before {
+			if picker.rootName = ""; err == nil && !refused && c.rows == before {
 				err = c.emptyRow()
 			}
 		}

@@ -238,7 +238,7 @@ func inFile(err error, source *files.Source) error {
 
 // checkRoot refuses a document of another sort than the path of the rows is for. It would pass for an empty one.
 func (p *picker) checkRoot(rows string) *loader.Error {
-	if p.rooted || p.rootName == "" {
+	if p.rootName == "" {
 		return nil
 	}
 	return loader.Errorf("the path of the rows, %s, does not start at the document's root, %s", rows, p.rootName).

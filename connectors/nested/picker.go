@@ -38,7 +38,6 @@ type picker struct {
 	frames   []frame
 	held     int // how deep it is in a node that is held whole
 	skipped  int // how deep it is in a node of no interest
-	rooted   bool
 	rootName string // of an XML document at which the path of the rows does not start
 }
 
@@ -55,6 +54,9 @@ func (p *picker) Open(item *Item) error {
 	if p.tree.isFull() {
 		return tooMuchHeld(item.Line)
 	}
+	if rows := p.plan.rows; n == 1 && item.Kind == Element && len(rows) > 0 && !rows[0].deep && !rows[0].matches(&p.tree, n) {
+		p.rootName = string(item.Name)
+	}
 	if p.held > 0 {
 		p.held++
 		return nil
@@ -70,7 +72,7 @@ func (p *picker) Open(item *Item) error {
 }
 
 func (p *picker) Leaf(item *Item) error {
-	if p.held == 0 || len(item.Attributes) > 0 {
+	if p.held == 0 || len(item.Attributes) > 0 || p.tree.open == 0 && item.Kind == Element {
 		if err := p.Open(item); err != nil {
 			return err
 		}
@@ -165,15 +167,10 @@ func (p *picker) advance(parent, f *frame, n int32) {
 		switch {
 		case !rows[i].matches(&p.tree, n):
 		case rows[i].needs() != 0:
-			p.rooted, f.unsure = true, f.unsure|1<<i
-		default:
-			if p.rooted = true; p.passes(parent, i, n) {
-				f.next |= 1 << (i + 1)
-			}
+			f.unsure |= 1 << i
+		case p.passes(parent, i, n):
+			f.next |= 1 << (i + 1)
 		}
-	}
-	if !p.rooted && p.tree.nodes[n].kind == Element && !rows[0].deep {
-		p.rootName = string(p.tree.name(n))
 	}
 }
 
