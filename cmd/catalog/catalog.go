@@ -8,12 +8,15 @@ import (
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/connectors/excel"
 	"github.com/ladle-etl/ladle/connectors/files"
+	"github.com/ladle-etl/ladle/connectors/json"
 	"github.com/ladle-etl/ladle/connectors/mysql"
 	"github.com/ladle-etl/ladle/connectors/oracle"
+	"github.com/ladle-etl/ladle/connectors/parquet"
 	"github.com/ladle-etl/ladle/connectors/postgres"
 	"github.com/ladle-etl/ladle/connectors/sqlite"
 	"github.com/ladle-etl/ladle/connectors/table"
 	"github.com/ladle-etl/ladle/connectors/text"
+	"github.com/ladle-etl/ladle/connectors/xml"
 	"github.com/ladle-etl/ladle/dimension"
 	"github.com/ladle-etl/ladle/dimension/calendar"
 	"github.com/ladle-etl/ladle/loader"
@@ -42,6 +45,12 @@ func Registry() *loader.Registry {
 			text.FixedInputSpec(),
 			files.ListSpec(),
 			text.OutputSpec(),
+			xml.InputSpec(),
+			xml.OutputSpec(),
+			json.InputSpec(),
+			json.OutputSpec(),
+			parquet.InputSpec(),
+			parquet.OutputSpec(),
 			table.InputSpec(),
 			table.OutputSpec(),
 			dimension.Spec(),
