@@ -67,6 +67,12 @@ func (o *output) pickFields(in *loader.Input) (fields []loader.Field, err error)
 
 // Stream writes the rows and passes them on.
 func (o *output) Stream(ctx context.Context, scope *loader.Scope) error {
+	if o.options.Text("path") == StandardPath && !scope.DryRun() {
+		// This tells the owner of standard output that it is taken, also if no row comes.
+		if _, err := scope.Stdout().Write(nil); err != nil {
+			return unwritable(StandardPath, err)
+		}
+	}
 	if o.pathField < 0 && !o.options.Bool("skip_empty") {
 		if err := o.targets[0].nextPart(ctx); err != nil {
 			return err

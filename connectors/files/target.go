@@ -106,6 +106,9 @@ func unwritable(name string, err error) *loader.Error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err // its path may be the one aside
 	}
+	if name == StandardPath {
+		name = "standard output"
+	}
 	return loader.Errorf("the file cannot be written: %w", err).At(loader.Place{File: name})
 }
 
@@ -152,8 +155,7 @@ func (t *target) openPart(ctx context.Context, part *placement) (_ io.Writer, er
 	case t.scope.DryRun():
 		return io.Discard, nil
 	case t.name == StandardPath:
-		_, err = t.scope.Stdout().Write(nil) // tells its owner that it is taken, also if no row comes
-		return t.scope.Stdout(), err
+		return t.scope.Stdout(), nil
 	case t.direct:
 		t.file, err = os.OpenFile(part.path, os.O_WRONLY, 0)
 	default:

@@ -43,7 +43,7 @@ func OutputSpec() *loader.Spec {
 
 func layoutOptions() []loader.Option {
 	return []loader.Option{
-		{Name: "separator", Type: loader.TextOption, Help: "What stands between fields, or the word tab, space or none. Unless given, a comma, or a tab in a .tsv file."},
+		{Name: "separator", Type: loader.TextOption, Help: "What stands between fields, or the word tab, space or none. Unless given, a comma, or a tab if path ends in .tsv."},
 		{Name: "quote", Type: loader.TextOption, Default: `"`, Help: "What stands around a value that needs it, or the word none."},
 		{
 			Name: "quoting", Type: loader.ChoiceOption, Default: quoteNeeded, Choices: []string{quoteNeeded, quoteMinimal, quoteText, quoteAll},

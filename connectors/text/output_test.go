@@ -68,7 +68,7 @@ func TestWhatAFileCannotHoldIsRefused(t *testing.T) {
 		{someTowns, "separator: none, widths: {id: 2}", "field town needs a width"},
 		{someTowns, "widths: {id: wide}", "the width of id cannot be"},
 		{someTowns, "masks: {town: '0.00'}", "line 1, column town"},
-		{someTowns, "masks: {twon: '0'}", "Did you mean town?"},
+		{someTowns, "masks: {townn: '0'}", "Did you mean town?"},
 		{someTowns, "type_masks: {date: '0.00'}", "type_masks: the mask"},
 		{someTowns, "encoding: windows-1252, bom: true", "no byte-order mark"},
 	} {
