@@ -35,6 +35,10 @@ func TestOrderOfValues(t *testing.T) {
 		"untyped # US":        {"12/01/2023", "1/31/2024", "2/1/2024", "10/1/2024"},
 		"untyped # named":     {"3 Jan 2024", "Feb 1, 2024", "1 Apr 2024"},
 		"untyped # zones":     {"2024-01-31T10:00:00+02:00", "2024-01-31T09:00:00Z"},
+		"untyped # money":     {"-$10", "$-2.50", "$9.99", "$10", "$1,234.50"},
+		"untyped # euros":     {"9,50 €", "10 €", "1.234,00 €"},
+		"untyped # shares":    {"-1%", "9%", "10.5 %"},
+		"untyped # hours":     {"08:00", "9:30", "10:00:01"},
 		"untyped # mixed":     {"9", "10", "2024-01-31", "1.2.3", "12 Main St", "City 10", "City 9", "n/a"},
 	}
 	for name, values := range rising {

@@ -1,11 +1,13 @@
 package keys
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
@@ -52,6 +54,7 @@ func (m *mixed) read(ctx context.Context, batch *loader.Batch, values *loader.Ve
 			m.times.note(span) // canonical already
 		case kind == loader.Timestamp:
 			m.times.take(row, span)
+		case m.takeAmount(row, value):
 		case ok && m.text == "":
 			m.text = string(value)
 		}
@@ -70,8 +73,29 @@ func (m *mixed) read(ctx context.Context, batch *loader.Batch, values *loader.Ve
 	return nil
 }
 
+// takeAmount takes a number that has a currency or percent sign, as $9 and 10 % have.
+func (m *mixed) takeAmount(row int, value []byte) bool {
+	const longest = 32
+	if len(value) < 2 || len(value) > longest || isLetter(value[0]) || isLetter(value[len(value)-1]) {
+		return false
+	}
+	isSign := func(r rune) bool { return r == '%' || unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) }
+	unsigned := bytes.TrimPrefix(value, []byte("-"))
+	bare := bytes.TrimFunc(unsigned, isSign)
+	if len(bare) == len(unsigned) || m.looks.Kind(bare) != loader.Decimal {
+		return false
+	}
+	written := &m.numbers.written
+	start := len(written.Data)
+	written.Data = append(append(written.Data, value[:len(value)-len(unsigned)]...), bare...)
+	m.numbers.take(row, loader.Span{Start: uint32(start), End: uint32(len(written.Data))})
+	return true
+}
+
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+
 func (r *reading) start(values *loader.Vector) {
-	r.written.Data, r.written.Spans, r.count = values.Data, slices.Grow(r.written.Spans[:0], values.Len())[:values.Len()], 0
+	r.written.Data, r.written.Spans, r.count = slices.Clip(values.Data), slices.Grow(r.written.Spans[:0], values.Len())[:values.Len()], 0
 	for row := range r.written.Spans {
 		r.written.Spans[row] = loader.NullSpan
 	}
@@ -104,7 +128,10 @@ func (m *mixed) appendTo(dst, value []byte, row int) []byte {
 	if convert.IsDate(value) {
 		return appendTime(dst, value)
 	}
-	return appendText(dst, value)
+	if len(value) >= len("9:30") && value[0]-'0' <= 9 && value[1] == ':' {
+		return appendText(append(dst, textTag, '0'), value) // before 10:00
+	}
+	return appendText(append(dst, textTag), value)
 }
 
 func (m *mixed) note() string {

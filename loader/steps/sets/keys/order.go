@@ -94,7 +94,7 @@ func (t *Term) appendTo(dst []byte, row int) []byte {
 	case t.kind.IsTime():
 		dst = appendTime(dst, value)
 	default:
-		dst = appendText(dst, value)
+		dst = appendText(append(dst, textTag), value)
 	}
 	if t.Descending {
 		invert(dst[start:])
@@ -110,7 +110,6 @@ func invert(data []byte) {
 
 // appendText ends text with a zero, and writes the two lowest bytes as pairs to free it.
 func appendText(dst, value []byte) []byte {
-	dst = append(dst, textTag)
 	for _, c := range value {
 		if c <= 1 {
 			dst, c = append(dst, 1), c+1
