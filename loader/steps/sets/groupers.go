@@ -48,8 +48,8 @@ func (h *hashedGroups) addFew(rows keyed) error {
 		}
 	}
 	_, err := h.table.add(rows, h.groups)
-	if h.piles == nil && h.index.Size()+h.size() > h.store.Budget/2 {
-		h.piles = h.store.NewPiles(h.round)
+	if h.piles == nil && h.index.Size()+h.size() > h.budget/2 {
+		h.piles = h.store.NewPiles(h.budget, h.round)
 	}
 	return err
 }
@@ -62,8 +62,12 @@ func (h *hashedGroups) end(ctx context.Context) error {
 	if err := h.emit(ctx, h.to); err != nil || h.piles == nil {
 		return err
 	}
-	h.table, h.index = h.newTable(h.store), keys.Index{}
-	results, err := h.groupPiles(ctx, h.piles, nil)
+	h.heads, h.refs, h.index = spill.Arena{}, nil, keys.Index{}
+	h.piles.End()
+	results, err := h.piles.Work(h.budget, func(budget int) func(int) ([]*spill.Tape, error) {
+		worker := &hashedGroups{table: h.newTable(h.store, budget)}
+		return func(pile int) ([]*spill.Tape, error) { return worker.groupPile(ctx, h.piles.Tapes[pile], 1) }
+	})
 	if err != nil {
 		return err
 	}
@@ -72,32 +76,32 @@ func (h *hashedGroups) end(ctx context.Context) error {
 	})
 }
 
-// groupPiles appends tapes of groups, each in the order of their ordinals.
-func (h *hashedGroups) groupPiles(ctx context.Context, piles *spill.Piles, results []*spill.Tape) ([]*spill.Tape, error) {
-	piles.End()
-	round := h.round + 1
+// groupPile gives tapes of groups, each in the order of their ordinals.
+func (h *hashedGroups) groupPile(ctx context.Context, pile *spill.Tape, round int) ([]*spill.Tape, error) {
+	h.index.Reset()
+	h.round, h.piles = round, nil
+	if err := readKeyed(ctx, h.store, pile.Read(), h.width(), h.add); err != nil {
+		return nil, err
+	}
+	results := []*spill.Tape{h.store.NewTape()}
 	var ordinal, row []byte
-	for _, pile := range piles.Tapes {
-		h.index.Reset()
-		h.round, h.piles = round, nil
-		if err := readKeyed(ctx, h.store, pile.Read(), h.width(), h.add); err != nil {
-			return nil, err
+	err := h.emit(ctx, func(_ context.Context, groups keyed) error {
+		for i := range groups.Len() {
+			ordinal, row = groups.ordinals[i].AppendTo(ordinal[:0]), h.store.AppendRow(row[:0], groups.Batch, i)
+			results[0].Add(ordinal, row)
 		}
-		tape := h.store.NewTape()
-		err := h.emit(ctx, func(_ context.Context, groups keyed) error {
-			for i := range groups.Len() {
-				ordinal, row = groups.ordinals[i].AppendTo(ordinal[:0]), h.store.AppendRow(row[:0], groups.Batch, i)
-				tape.Add(ordinal, row)
-			}
-			return nil
-		})
-		tape.End()
-		if results = append(results, tape); err == nil && h.piles != nil {
-			results, err = h.groupPiles(ctx, h.piles, results)
-		}
+		return nil
+	})
+	if results[0].End(); err != nil || h.piles == nil {
+		return results, err
+	}
+	h.piles.End()
+	for _, pile := range h.piles.Tapes {
+		more, err := h.groupPile(ctx, pile, round+1)
 		if err != nil {
 			return nil, err
 		}
+		results = append(results, more...)
 	}
 	return results, nil
 }
@@ -114,7 +118,7 @@ type adjacentGroups struct {
 }
 
 func (a *adjacentGroups) add(ctx context.Context, rows keyed) error {
-	from, full := 0, a.size() > a.store.Budget/8
+	from, full := 0, a.size() > a.budget/8
 	for row := range rows.Len() {
 		if a.last.differs(&rows.keys, row) {
 			if full || len(a.refs)*a.cells() >= loader.BatchRows {

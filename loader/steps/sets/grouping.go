@@ -99,9 +99,9 @@ func (g *grouping) run(ctx context.Context, step *base, to sink) error {
 	}
 	switch {
 	case g.adjacent && len(g.key.Parts) > 0:
-		grouper = &adjacentGroups{table: g.newTable(step.store), to: send}
+		grouper = &adjacentGroups{table: g.newTable(step.store, step.store.Budget), to: send}
 	default:
-		grouper = &hashedGroups{table: g.newTable(step.store), to: send}
+		grouper = &hashedGroups{table: g.newTable(step.store, step.store.Budget), to: send}
 	}
 	if err := g.feed(ctx, step, func(ctx context.Context, _ *loader.Batch, rows keyed) error { return grouper.add(ctx, rows) }); err != nil {
 		return err
@@ -113,6 +113,7 @@ func (g *grouping) run(ctx context.Context, step *base, to sink) error {
 type table struct {
 	*grouping
 	store   *spill.Store
+	budget  int
 	states  []aggregate.State // nil for a shifted call
 	heads   spill.Arena       // of each group's first row, the ordinal and the shown values
 	refs    []spill.Ref
@@ -120,8 +121,8 @@ type table struct {
 	scratch []byte
 }
 
-func (g *grouping) newTable(store *spill.Store) *table {
-	t := &table{grouping: g, store: store}
+func (g *grouping) newTable(store *spill.Store, budget int) *table {
+	t := &table{grouping: g, store: store, budget: budget}
 	t.reset()
 	return t
 }
@@ -138,7 +139,7 @@ func (t *table) reset() {
 	}
 	for i, call := range t.calls {
 		if call.Span != aggregate.Shifted {
-			t.states[i] = call.NewState(t.store, t.store.Budget/3/max(gatherers, 1))
+			t.states[i] = call.NewState(t.store, t.budget/3/max(gatherers, 1))
 		}
 	}
 }

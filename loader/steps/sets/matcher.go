@@ -69,7 +69,7 @@ func inInput(which string, err error) error {
 
 // gather reads the second input, and shows each batch to also, if that is set.
 func (m *matcher) gather(ctx context.Context, also sink) error {
-	m.partners = &partners{store: m.store, keeping: m.keeping}
+	m.partners = m.newPartners(m.store.Budget)
 	var partner []byte
 	var found []int32
 	for batch, err := range m.scope.Inputs()[1].Batches(ctx) {
@@ -96,14 +96,18 @@ func (m *matcher) gather(ctx context.Context, also sink) error {
 			m.count++
 		}
 		if m.piles == nil && m.partners.isFull() {
-			m.piles = m.store.NewPiles(0)
+			m.piles = m.store.NewPiles(m.store.Budget, 0)
 			for i := range m.partners.index.Len() {
 				m.piles.Add(m.partners.index.At(int32(i)))
 			}
-			m.partners = &partners{store: m.store, keeping: m.keeping}
+			m.partners = nil
 		}
 	}
 	return nil
+}
+
+func (m *matcher) newPartners(budget int) *partners {
+	return &partners{store: m.store, budget: budget, keeping: m.keeping}
 }
 
 func (m *matcher) wantedOf(batch *loader.Batch) []loader.Vector {
@@ -123,7 +127,7 @@ func (m *matcher) match(ctx context.Context, visit func(context.Context, *loader
 		})
 	}
 	m.piles.End()
-	rows, asking := m.store.NewTape(), m.store.NewPiles(0)
+	rows, asking := m.store.NewTape(), m.store.NewPiles(m.store.Budget, 0)
 	var ordinal []byte
 	err := each(ctx, m.scope, m.first.Encode, func(_ context.Context, batch *loader.Batch, keys loader.Vector) error {
 		record(m.store, rows, batch)
@@ -140,60 +144,18 @@ func (m *matcher) match(ctx context.Context, visit func(context.Context, *loader
 		return err
 	}
 	asking.End()
-	var answers []*spill.Tape
-	for i, pile := range m.piles.Tapes {
-		answers = m.matchPile(answers, asking.Tapes[i], pile)
-	}
-	m.partners = nil
+	answers, _ := m.piles.Work(m.store.Budget, func(budget int) func(int) ([]*spill.Tape, error) {
+		worker := m.newPartners(budget)
+		return func(pile int) ([]*spill.Tape, error) {
+			return worker.matchPile(asking.Tapes[pile], m.piles.Tapes[pile]), nil
+		}
+	})
 	found := &spilledMatches{cursor: m.store.Merge(answers)}
 	return replay(ctx, m.store, rows.Read(), len(m.scope.Input().Fields()), func(ctx context.Context, batch *loader.Batch) error {
 		err := visit(ctx, batch, found)
 		found.first += spill.Ordinal(batch.Len())
 		return err
 	})
-}
-
-// matchPile appends a tape of answers for each part of the pile that fits in memory.
-func (m *matcher) matchPile(answers []*spill.Tape, asking, pile *spill.Tape) []*spill.Tape {
-	cursor := pile.Read()
-	for more := !asking.IsEmpty() && !pile.IsEmpty(); more; {
-		m.partners.reset()
-		for more && (m.partners.index.Len() == 0 || !m.partners.isFull()) {
-			var key, partner []byte
-			if key, partner, more = cursor.Next(); more {
-				m.partners.add(key, partner)
-			}
-		}
-		answers = append(answers, m.answer(asking.Read()))
-	}
-	return answers
-}
-
-// answer files each partner in memory under the ordinals of the rows that ask for it.
-func (m *matcher) answer(asking spill.Cursor) *spill.Tape {
-	// Few enough that the partners found are still in the cache when they are copied.
-	const atOnce = 256
-	answers := m.store.NewTape()
-	var keys, ordinals loader.Vector
-	for more := true; more; {
-		keys.Data, keys.Spans, ordinals.Data, ordinals.Spans = keys.Data[:0], keys.Spans[:0], ordinals.Data[:0], ordinals.Spans[:0]
-		for more && keys.Len() < atOnce && len(keys.Data) < loader.BatchBytes {
-			var key, ordinal []byte
-			if key, ordinal, more = asking.Next(); more {
-				keys.Append(key)
-				ordinals.Append(ordinal)
-			}
-		}
-		found := m.partners.match(&keys)
-		for row := 0; row < keys.Len() && !m.store.Stopped(); row++ {
-			ordinal, _ := ordinals.At(row)
-			for partner, ok := found.next(row); ok; partner, ok = found.next(row) {
-				answers.Add(ordinal, partner)
-			}
-		}
-	}
-	answers.End()
-	return answers
 }
 
 // noteNoMatch speaks up where two inputs have nothing in common, which is seldom meant.

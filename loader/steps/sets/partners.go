@@ -29,6 +29,7 @@ type matches interface {
 // partners holds some of the second input in memory.
 type partners struct {
 	store   *spill.Store
+	budget  int
 	keeping keeping
 	index   keys.Index
 	links   []link // for each record, once any key has two
@@ -40,7 +41,7 @@ type link struct{ next, last int32 }
 
 func (p *partners) isFull() bool {
 	const linkSize = 8
-	return p.index.Size()+linkSize*cap(p.links) > p.store.Budget/4*3
+	return p.index.Size()+linkSize*cap(p.links) > p.budget/4*3
 }
 
 func (p *partners) add(key, partner []byte) {
@@ -94,6 +95,49 @@ func (p *partners) next(row int) (partner []byte, ok bool) {
 	}
 	_, partner = p.index.At(at)
 	return partner, true
+}
+
+// matchPile gives a tape of answers for each part of the pile that fits in memory.
+func (p *partners) matchPile(asking, pile *spill.Tape) (answers []*spill.Tape) {
+	cursor := pile.Read()
+	for more := !asking.IsEmpty() && !pile.IsEmpty(); more; {
+		p.reset()
+		for more && (p.index.Len() == 0 || !p.isFull()) {
+			var key, partner []byte
+			if key, partner, more = cursor.Next(); more {
+				p.add(key, partner)
+			}
+		}
+		answers = append(answers, p.answer(asking.Read()))
+	}
+	return answers
+}
+
+// answer files each partner in memory under the ordinals of the rows that ask for it.
+func (p *partners) answer(asking spill.Cursor) *spill.Tape {
+	// Few enough that the partners found are still in the cache when they are copied.
+	const atOnce = 256
+	answers := p.store.NewTape()
+	var keys, ordinals loader.Vector
+	for more := true; more; {
+		keys.Data, keys.Spans, ordinals.Data, ordinals.Spans = keys.Data[:0], keys.Spans[:0], ordinals.Data[:0], ordinals.Spans[:0]
+		for more && keys.Len() < atOnce && len(keys.Data) < loader.BatchBytes {
+			var key, ordinal []byte
+			if key, ordinal, more = asking.Next(); more {
+				keys.Append(key)
+				ordinals.Append(ordinal)
+			}
+		}
+		found := p.match(&keys)
+		for row := 0; row < keys.Len() && !p.store.Stopped(); row++ {
+			ordinal, _ := ordinals.At(row)
+			for partner, ok := found.next(row); ok; partner, ok = found.next(row) {
+				answers.Add(ordinal, partner)
+			}
+		}
+	}
+	answers.End()
+	return answers
 }
 
 // spilledMatches reads partners that are filed under the ordinals of their rows.

@@ -31,7 +31,7 @@ type shift struct {
 
 func newWindow(g *grouping, store *spill.Store) *window {
 	w := &window{store: store, rows: store.NewTape(), totals: store.NewTape(), running: store.NewTape()}
-	w.groups = adjacentGroups{table: g.newTable(store), to: w.keepTotals, added: w.keepPerRow}
+	w.groups = adjacentGroups{table: g.newTable(store, store.Budget), to: w.keepTotals, added: w.keepPerRow}
 	if !g.adjacent && len(g.key.Parts) > 0 {
 		w.byKey = store.NewSorter(store.Budget / 4)
 	}

@@ -3,6 +3,7 @@ package spill
 import (
 	"encoding/binary"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -10,35 +11,25 @@ import (
 // A row as bytes is its place, which is the number of its file and its line, and then
 // each value after its length plus one, where zero is NULL.
 
-// fileNames numbers the files that rows came from. Zero is no file.
+// fileNames numbers the files that rows came from. Zero is no file. Several goroutines
+// may use it at once, for files that it knows.
 type fileNames struct {
-	names      []string
-	numbers    map[string]uint64
-	last       string
-	lastNumber uint64
+	names   []string
+	numbers map[string]uint64
+	last    atomic.Uint64
 }
 
 func (f *fileNames) number(name string) uint64 {
-	if name != f.last {
-		number, known := f.numbers[name]
-		if !known && name != "" {
-			if f.numbers == nil {
-				f.numbers = map[string]uint64{}
-			}
-			f.names = append(f.names, name)
-			number = uint64(len(f.names))
-			f.numbers[name] = number
-		}
-		f.last, f.lastNumber = name, number
+	if last := f.last.Load(); f.names[last] == name {
+		return last
 	}
-	return f.lastNumber
-}
-
-func (f *fileNames) name(number uint64) string {
-	if number == 0 {
-		return ""
+	number, known := f.numbers[name]
+	if !known {
+		number = uint64(len(f.names))
+		f.names, f.numbers[name] = append(f.names, name), number
 	}
-	return f.names[number-1]
+	f.last.Store(number)
+	return number
 }
 
 // AppendPlace appends where a row came from.
@@ -50,7 +41,7 @@ func (s *Store) AppendPlace(dst []byte, place loader.Place) []byte {
 func (s *Store) CutPlace(row []byte) (place loader.Place, values []byte) {
 	file, width := binary.Uvarint(row)
 	line, more := binary.Uvarint(row[width:])
-	return loader.Place{File: s.files.name(file), Line: int64(line)}, row[width+more:]
+	return loader.Place{File: s.files.names[file], Line: int64(line)}, row[width+more:]
 }
 
 // AppendRow appends a row's place and values.

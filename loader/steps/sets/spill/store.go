@@ -39,6 +39,7 @@ type Store struct {
 // NewStore makes a store, and the context in which its user must work.
 func NewStore(ctx context.Context, budget int) (context.Context, *Store) {
 	s := &Store{Budget: budget, blockSize: min(max(budget/1024, leastBlock), mostBlock)}
+	s.files.names, s.files.numbers = []string{""}, map[string]uint64{"": 0}
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	return s.ctx, s
 }

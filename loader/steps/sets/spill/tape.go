@@ -1,10 +1,6 @@
 package spill
 
-import (
-	"encoding/binary"
-
-	"github.com/zeebo/xxh3"
-)
+import "encoding/binary"
 
 // Cursor gives records one after another. Their bytes last until the next call.
 type Cursor interface {
@@ -94,34 +90,6 @@ func (c *tapeCursor) Next() (key, value []byte, ok bool) {
 	key, value, size := cutRecord(c.rest)
 	c.rest = c.rest[size:]
 	return key, value, true
-}
-
-// Piles are tapes among which records are dealt, so that equal keys land on one.
-type Piles struct {
-	Tapes []*Tape
-	round uint64
-}
-
-// NewPiles makes piles. Those of one round deal alike, and unlike those of any other.
-func (s *Store) NewPiles(round int) *Piles {
-	const least, most = 4, 128
-	p := &Piles{Tapes: make([]*Tape, min(max(s.Budget/8/s.blockSize, least), most)), round: uint64(round) + 1}
-	for i := range p.Tapes {
-		p.Tapes[i] = s.NewTape()
-	}
-	return p
-}
-
-// Add appends a record to the tape of its key.
-func (p *Piles) Add(key, value []byte) {
-	p.Tapes[xxh3.HashSeed(key, p.round)>>32*uint64(len(p.Tapes))>>32].Add(key, value)
-}
-
-// End gives up the memory for writing.
-func (p *Piles) End() {
-	for _, tape := range p.Tapes {
-		tape.End()
-	}
 }
 
 // Ordinal numbers rows or groups. As bytes, ordinals sort as their numbers do.
