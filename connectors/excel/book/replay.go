@@ -72,6 +72,8 @@ func (r *Replay) Next() (Rows, error) {
 				return Rows{}, err
 			}
 			r.blocks = r.blocks[1:]
+		} else { // rows that were given out share no bytes with those still to be trimmed
+			r.data, r.pos = slices.Clone(r.data[r.pos:]), 0
 		}
 		rows.Data = slices.Clip(r.data)
 		rows.Cells = make([]loader.Span, 0, min(len(r.data)/cellHead, mostCells)+len(r.view.Columns))
