@@ -18,6 +18,11 @@ type NameLocker interface {
 	LockName(ctx context.Context, db Queryer, table TableName, timeout time.Duration) error
 }
 
+// FileKeeper keeps a database in a file, which connecting creates unless the access is ReadOnly.
+type FileKeeper interface {
+	IsAbsent(profile loader.Profile) bool
+}
+
 // Sequencer has sequences.
 type Sequencer interface {
 	// NextValue spells the next number of a sequence.

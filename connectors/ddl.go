@@ -71,8 +71,11 @@ func (s *Session) find(ctx context.Context, written string) (*Table, error) {
 func (s *Session) FindExisting(ctx context.Context, written string) (*Table, error) {
 	table, err := s.Find(ctx, written)
 	if err == nil && table.Missing {
-		return nil, loader.Errorf("connection %s has no table %s", s.Profile.Name, table.Name).
-			Hintf("Check its name, and that this user may read it.")
+		hint := "Check its name, and that this user may read it."
+		if s.IsAbsent() {
+			hint = s.absentHint()
+		}
+		return nil, loader.Errorf("connection %s has no table %s", s.Profile.Name, table.Name).Hintf("%s", hint)
 	}
 	return table, err
 }

@@ -48,6 +48,8 @@ type Traits struct {
 	UnorderedSubqueries bool
 	// CommitWaits says that a commit waits for readers, and can be stopped safely while it does.
 	CommitWaits bool
+	// Unprepared says that the driver must not run a prepared statement twice.
+	Unprepared bool
 	// LooseTypes says that any column can hold any value, whatever its declared type.
 	LooseTypes bool
 	MaxName    int      // bytes in a name that Ladle makes up
@@ -162,6 +164,8 @@ type RowError struct {
 	Row  int
 	Span int // above 1 where it is only known to be one of that many rows, from Row on
 	Err  error
+	// Checked says that the loader itself refused the row's values, which the database would have changed.
+	Checked bool
 }
 
 func (e *RowError) Error() string { return e.Err.Error() }
@@ -185,6 +189,7 @@ const (
 	NotFound             // no table, sequence or the like has that name
 	LockTimedOut         // someone else held a lock for too long
 	ConnectionLost       // the server is gone, and with it the transaction
+	Refused              // a row breaks a constraint, a trigger's rule or the limits of a type
 )
 
 // ResultColumn is a column of a query's result.

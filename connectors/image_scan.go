@@ -73,7 +73,7 @@ func (s *Session) ScanImages(ctx context.Context, scan ImageScan) (summaries []R
 	close(queue)
 	var extras sync.WaitGroup
 	connecting, stopConnecting := context.WithCancel(ctx)
-	if !scan.Private {
+	if !scan.Private && !s.HasErrands() {
 		for range min(runtime.GOMAXPROCS(0), maxExtraReaders, len(parts)-1) {
 			visit := scan.Reader()
 			extras.Go(func() { s.scanOnExtra(ctx, connecting, query, queue, leftovers, visit) })

@@ -1,12 +1,15 @@
 package connectors
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jmoiron/sqlx"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -19,6 +22,10 @@ type Dialects []Dialect
 
 // Open connects to the database that a profile names.
 func (all Dialects) Open(ctx context.Context, profile loader.Profile, access loader.Access) (*Session, error) {
+	return all.open(ctx, profile, access, false)
+}
+
+func (all Dialects) open(ctx context.Context, profile loader.Profile, access loader.Access, mayStandIn bool) (*Session, error) {
 	dialect, err := all.forProfile(profile)
 	if err != nil {
 		return nil, err
@@ -29,32 +36,43 @@ func (all Dialects) Open(ctx context.Context, profile loader.Profile, access loa
 	if access.Log == nil {
 		access.Log = slog.New(slog.DiscardHandler)
 	}
-	s := &Session{Dialect: dialect, Profile: profile, access: access, scratch: map[string]int{}}
+	s := &Session{Dialect: dialect, Profile: profile, access: access, scratch: map[string]int{}, prepared: map[string]*sqlx.Stmt{}}
 	if profile.Timezone != "" {
 		if s.zone, err = time.LoadLocation(profile.Timezone); err != nil {
 			return nil, loader.Invalidf("connection %s: there is no time zone %s", profile.Name, loader.Show(profile.Timezone)).
 				Hintf("Use a name such as UTC or Europe/Berlin.")
 		}
 	}
-	if s.pool, s.identity, err = dialect.Open(profile, access); err != nil {
-		fault := loader.Errors(err)[0]
-		return nil, loader.Invalidf("connection %s: %s", profile.Name, fault.Message).Hintf("%s", fault.Hint)
+	s.standIn = mayStandIn && !access.ReadOnly && s.IsAbsent()
+	access.ReadOnly = access.ReadOnly || s.standIn
+	if err := s.connect(ctx, access); err != nil {
+		return nil, err
 	}
-	if s.conn, err = s.pool.Connx(ctx); err != nil {
-		_ = s.pool.Close()
-		explained := dialect.Explain(err)
-		return nil, &loader.Error{
-			Message: "cannot connect to " + profile.Name + " (" + s.identity + "): " + explained.Message,
+	return s, nil
+}
+
+func (s *Session) connect(ctx context.Context, access loader.Access) error {
+	pool, identity, err := s.Dialect.Open(s.Profile, access)
+	if err != nil {
+		fault := loader.Errors(err)[0]
+		return loader.Invalidf("connection %s: %s", s.Profile.Name, fault.Message).Hintf("%s", fault.Hint)
+	}
+	conn, err := pool.Connx(ctx)
+	if err != nil {
+		_ = pool.Close()
+		explained := s.Dialect.Explain(err)
+		return &loader.Error{
+			Message: "cannot connect to " + s.Profile.Name + " (" + identity + "): " + explained.Message,
 			Hint:    explained.Hint, Cause: err,
 		}
 	}
-	s.db = s.conn
-	return s, nil
+	s.pool, s.identity, s.conn, s.db = pool, cmp.Or(s.identity, identity), conn, conn
+	return nil
 }
 
 // Connect is Open in the form that a loader.Registry takes.
 func (all Dialects) Connect(ctx context.Context, profile loader.Profile, access loader.Access) (loader.Connection, error) {
-	session, err := all.Open(ctx, profile, access)
+	session, err := all.open(ctx, profile, access, true)
 	if err != nil {
 		return nil, err
 	}

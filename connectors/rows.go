@@ -22,6 +22,7 @@ type Cursor struct {
 	targets []any
 	count   int64
 	size    int
+	cancel func() // nil, or ends a query whose other rows a driver would read on closing
 }
 
 // cell receives the values of one column.
@@ -175,7 +176,12 @@ func (c *Cursor) Each(visit func(*loader.Batch) error) error {
 }
 
 // Close ends the query.
-func (c *Cursor) Close() error { return c.rows.Close() }
+func (c *Cursor) Close() error {
+	if c.cancel != nil {
+		c.cancel()
+	}
+	return c.rows.Close()
+}
 
 // Query runs a query on the session's own connection, and lends its cursor.
 func (s *Session) Query(ctx context.Context, st Statement, read func(*Cursor) error) error {
@@ -198,7 +204,14 @@ func (s *Session) Query(ctx context.Context, st Statement, read func(*Cursor) er
 // caller closes the cursor.
 func (s *Session) Stream(ctx context.Context, st Statement) (*Cursor, error) {
 	s.Show(st)
-	return s.newCursor(ctx, s.pool, st)
+	ctx, cancel := context.WithCancel(ctx)
+	cursor, err := s.newCursor(ctx, s.pool, st)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	cursor.cancel = cancel
+	return cursor, nil
 }
 
 // Row is a row of values in canonical form.

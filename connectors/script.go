@@ -170,14 +170,7 @@ func (s *Session) RunScriptStatement(ctx context.Context, st ScriptStatement, re
 			return 0, err
 		}
 	}
-	changed, err = s.runScripted(ctx, st, read)
-	if err != nil && st.Tolerates != nil && ctx.Err() == nil && st.Tolerates(s.classify(err).Fault) {
-		s.access.Log.Warn("the script goes on after an error: "+loader.Errors(err)[0].Message, "line", st.Line)
-		err = nil
-	}
-	if err != nil {
-		err = s.Dialect.Traits().Syntax.explainPasted(st.SQL, err)
-	}
+	changed, err = s.RunBound(ctx, st, Statement{SQL: st.SQL}, read)
 	switch {
 	case implicit && err != nil:
 		_ = s.tx.Rollback() // the statement's error says more
@@ -192,11 +185,20 @@ func (s *Session) RunScriptStatement(ctx context.Context, st ScriptStatement, re
 	return changed, err
 }
 
-func (s *Session) runScripted(ctx context.Context, st ScriptStatement, read func(*Cursor) error) (changed int64, err error) {
+// RunBound runs a statement of a script, as it is bound, in whatever transaction the session has.
+func (s *Session) RunBound(ctx context.Context, st ScriptStatement, bound Statement, read func(*Cursor) error) (changed int64, err error) {
 	if st.GivesRows {
-		return 0, s.Query(ctx, Statement{SQL: st.SQL}, read)
+		err = s.Query(ctx, bound, read)
+	} else {
+		changed, err = s.Exec(ctx, bound)
 	}
-	changed, err = s.Exec(ctx, Statement{SQL: st.SQL})
+	if err != nil && st.Tolerates != nil && ctx.Err() == nil && st.Tolerates(s.classify(err).Fault) {
+		s.access.Log.Warn("the script goes on after an error: "+loader.Errors(err)[0].Message, "line", st.Line)
+		err = nil
+	}
+	if err != nil {
+		err = s.Dialect.Traits().Syntax.explainPasted(st.SQL, err)
+	}
 	// After DDL, some drivers repeat the count of the statement before.
 	if !slices.Contains([]string{"insert", "update", "delete", "merge", "replace"}, st.Verb) {
 		changed = 0

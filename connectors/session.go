@@ -29,6 +29,7 @@ type Session struct {
 	pool     *sqlx.DB
 	zone     *time.Location
 	claims   []Claim
+	errands  []Errand
 	scratch  map[string]int // how many tables each use has
 
 	settingUp TableName // whose claim's Setup runs
@@ -38,11 +39,13 @@ type Session struct {
 	needs      Needs // outside a rehearsal, only the kept scratch tables that could not be made
 	refusal    error // why they could not; nil if the profile forbids it
 
-	mu   sync.Mutex
-	conn *sqlx.Conn
-	tx   *sqlx.Tx
-	db   Queryer   // tx once there is one, else conn
-	join JoinStyle // how the planner is steered
+	mu       sync.Mutex
+	conn     *sqlx.Conn
+	tx       *sqlx.Tx
+	db       Queryer   // tx once there is one, else conn
+	join     JoinStyle // how the planner is steered
+	prepared map[string]*sqlx.Stmt
+	standIn  bool // see leaveStandIn
 	// allowStop lets the end of the run end the transaction, until the result is called.
 	allowStop func() (forbid func() bool)
 }
@@ -53,6 +56,8 @@ type Statement struct {
 	SQL     string
 	Args    []any
 	Join    JoinStyle
+	// Reused says that the SQL will run many times, with other arguments.
+	Reused bool
 	// Later marks DDL that its step will run itself. Define only names it among what to ask for.
 	Later bool
 }
@@ -95,7 +100,7 @@ func (s *Session) Use(use func(Queryer) error) error {
 }
 
 func (s *Session) run(ctx context.Context, st Statement, use func(Queryer) error) error {
-	return s.Use(func(db Queryer) error {
+	return s.Use(func(db Queryer) (err error) {
 		if steerer, ok := s.Dialect.(JoinSteerer); ok && st.Join != s.join {
 			if _, err := db.ExecContext(ctx, steerer.SteerJoins(st.Join)); err != nil {
 				return err
@@ -104,6 +109,11 @@ func (s *Session) run(ctx context.Context, st Statement, use func(Queryer) error
 		}
 		s.Show(st)
 		defer s.logTime(st.Purpose, time.Now())
+		if st.Reused && !s.Dialect.Traits().Unprepared {
+			if db, err = s.prepare(ctx, st.SQL); err != nil {
+				return err
+			}
+		}
 		return use(db)
 	})
 }
@@ -116,6 +126,9 @@ func (s *Session) logTime(purpose string, started time.Time) {
 
 // Exec runs a statement and gives the number of rows that it matched.
 func (s *Session) Exec(ctx context.Context, st Statement) (rows int64, err error) {
+	if err := s.leaveStandIn(ctx); err != nil {
+		return 0, err
+	}
 	err = s.run(ctx, st, func(db Queryer) error {
 		result, err := db.ExecContext(ctx, st.SQL, st.Args...)
 		if err == nil {
@@ -180,6 +193,9 @@ func (s *Session) explain(err error) error {
 	explained := s.classify(err)
 	explained.Message = strings.NewReplacer(s.standsFor...).Replace(explained.Message)
 	fault := &loader.Error{Message: "connection " + s.Profile.Name + ": " + explained.Message, Hint: explained.Hint, Cause: err}
+	if s.IsAbsent() && fault.Hint == "" {
+		fault.Hint = s.absentHint()
+	}
 	switch explained.Fault {
 	case ConnectionLost:
 		fault.Message = "connection " + s.Profile.Name + " was lost: " + explained.Message

@@ -56,19 +56,22 @@ func (c Claim) use() TableUse {
 }
 
 // Writers is the number of steps that write through the session.
-func (s *Session) Writers() int { return len(s.claims) }
+func (s *Session) Writers() int { return len(s.claims) + len(s.errands) }
 
 // Begin implements loader.Connection.
 func (s *Session) Begin(ctx context.Context) error {
-	if len(s.claims) == 0 {
+	if s.Writers() == 0 {
 		return nil
 	}
+	if err := s.leaveStandIn(ctx); err != nil {
+		return err
+	}
 	slices.SortStableFunc(s.claims, func(a, b Claim) int { return cmp.Compare(a.Table.Name.String(), b.Table.Name.String()) })
-	phases := []func(context.Context) error{s.setUp, s.begin, s.lockTables}
+	phases := []func(context.Context) error{s.runEarlyErrands, s.setUp, s.begin, s.lockTables, s.runOtherErrands}
 	if s.Rehearsing() {
-		phases = phases[:1]
+		phases = phases[1:2]
 	} else if s.Dialect.Traits().TransactionalDDL {
-		phases = []func(context.Context) error{s.begin, s.lockNames, s.setUp, s.lockTables}
+		phases = []func(context.Context) error{s.begin, s.lockNames, s.runEarlyErrands, s.setUp, s.lockTables, s.runOtherErrands}
 	}
 	for _, phase := range phases {
 		if err := phase(ctx); err != nil {
@@ -163,6 +166,7 @@ func (s *Session) Commit(context.Context) (bool, error) {
 	}
 	err := s.tx.Commit()
 	s.tx, s.db = nil, s.conn
+	clear(s.prepared)
 	if errors.Is(err, context.Canceled) {
 		return false, loader.Errorf("the run was stopped and rolled back while connection %s waited for a reader to finish: %w", s.Profile.Name, err)
 	}

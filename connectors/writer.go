@@ -28,6 +28,7 @@ type Writer struct {
 	size    int
 	sending chan error // not nil while a chunk is on its way
 	rows    int64
+	shown   bool
 }
 
 // NewWriter makes a writer for batches that hold exactly the given columns.
@@ -43,15 +44,30 @@ func (w *Writer) Write(ctx context.Context, batch *loader.Batch) error {
 	if batch.Len() == 0 {
 		return nil
 	}
-	if w.rows == 0 {
-		w.session.Show(Statement{Purpose: w.purpose, SQL: w.loader.Describe()})
-	}
+	w.showOnce()
 	w.chunk, w.size, w.rows = append(w.chunk, batch), w.size+batch.Size(), w.rows+int64(batch.Len())
 	// A smaller chunk goes as soon as the database is idle, so that it works while rows are read.
 	if w.size >= chunkSize || w.size >= chunkSize/16 && (w.sending == nil || len(w.sending) > 0) {
 		return w.send(ctx)
 	}
 	return nil
+}
+
+// Try adds a batch at once, or none of it. Its error is that of Session.TryRows.
+func (w *Writer) Try(ctx context.Context, batch *loader.Batch) error {
+	if w.showOnce(); w.BeforeChunk != nil {
+		if err := w.BeforeChunk(ctx); err != nil {
+			return err
+		}
+	}
+	return w.session.TryRows(ctx, batch, func(lent *Session) error { return lent.Load(ctx, w.loader, batch) })
+}
+
+func (w *Writer) showOnce() {
+	if !w.shown {
+		w.shown = true
+		w.session.Show(Statement{Purpose: w.purpose, SQL: w.loader.Describe()})
+	}
 }
 
 // Flush returns once every row is in the table.

@@ -3,7 +3,6 @@ package dimension
 import (
 	"context"
 	"encoding/json"
-	"strconv"
 	"time"
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -49,11 +48,7 @@ func (b book) unreadable(ctx context.Context) error {
 
 // statement fills in {book}, and {1} and so on for the arguments.
 func (b book) statement(template string, args ...any) connectors.Statement {
-	pairs := []string{"book", b.session.Quote(b.table.Name)}
-	for i := range args {
-		pairs = append(pairs, strconv.Itoa(i+1), b.session.Dialect.Placeholder(i+1))
-	}
-	return connectors.Statement{Args: args, SQL: connectors.FillSQL(template, pairs...)}
+	return b.session.OwnStatement(b.table, template, args...)
 }
 
 // prepare creates the table, and finds out whether it can be written. It runs
@@ -79,18 +74,7 @@ func (b *book) prepare(ctx context.Context) (err error) {
 
 // add inserts a row, given in canonical form by the names of its columns.
 func (b book) add(ctx context.Context, purpose string, values map[string]string) error {
-	st := connectors.Statement{Purpose: purpose}
-	var columns []connectors.Column
-	var places []string
-	for _, c := range b.table.Columns {
-		if value := values[loader.PlainName(c.Name)]; value != "" {
-			place, arg := b.session.Dialect.Bind(len(places)+1, value, c)
-			columns, places, st.Args = append(columns, c), append(places, place), append(st.Args, arg)
-		}
-	}
-	st.SQL = b.session.Dialect.Insert(b.session.Quote(b.table.Name), columns) + "\nvalues (" + commas(places) + ")"
-	_, err := b.session.Exec(ctx, st)
-	return err
+	return b.session.InsertRow(ctx, purpose, b.table, values)
 }
 
 const recordsSQL = `

@@ -21,7 +21,7 @@ func junkSpec(limits lookupLimits) *loader.Spec {
 		Kind: junkKind, Category: "Warehouse", Summary: "Add to each row the key of its combination of values, inserting those that are new.",
 		Help:    "NULL matches NULL. A missing table is created. Where the table has a combination twice, rows get the lower key.",
 		Example: "- junk_dimension:\n    connection: dw\n    table: dim_sale_flags\n    key: [channel, payment, is_gift]",
-		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Follows: followsWriters,
+		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Follows: connectors.FollowsWriters, Writes: connectors.AlwaysWrites,
 		Options: []loader.Option{
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Required: true, Help: "The dimension, as name or schema.name."},

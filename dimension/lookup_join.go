@@ -124,18 +124,11 @@ func (f *finder) stageKeys(ctx context.Context, keys *keySet) error {
 	return f.analyze(ctx, f.keyStage, writer.Rows(), names(f.by)...)
 }
 
-func (f *finder) clearKeyStage(ctx context.Context) (err error) {
-	stage, done := f.session.Quote(f.keyStage.Name), f.staged == nil
-	if truncater, ok := f.session.Dialect.(connectors.Truncater); ok && !done {
-		err = f.session.Use(func(db connectors.Queryer) (err error) {
-			done, err = truncater.Truncate(ctx, db, stage)
-			return err
-		})
+func (f *finder) clearKeyStage(ctx context.Context) error {
+	if f.staged == nil {
+		return nil
 	}
-	if done || err != nil {
-		return err
-	}
-	return f.exec(ctx, connectors.Statement{SQL: "delete from " + stage})
+	return f.session.Clear(ctx, f.keyStage)
 }
 
 const joinKeysSQL = `

@@ -47,33 +47,6 @@ func (h *keyHasher) part(parts []loader.Vector, i, row int) ([]byte, bool) {
 	return value, present
 }
 
-// convertSparing converts a vector. A value that is refused, and that spare forgives, becomes NULL.
-func convertSparing(ctx context.Context, converter *convert.Converter, in *loader.Vector, spare func(*convert.ValueError) bool) (loader.Vector, error) {
-	out, err := converter.Convert(ctx, in)
-	if _, refused := errors.AsType[*convert.ValueError](err); !refused || spare == nil {
-		return out, err
-	}
-	out = loader.NewVector(in.Len(), in.Size())
-	for row := range in.Spans {
-		one, err := converter.Convert(ctx, &loader.Vector{Data: in.Data, Spans: in.Spans[row : row+1]})
-		if refusal, refused := errors.AsType[*convert.ValueError](err); refused {
-			if refusal.Row = row; spare(refusal) {
-				out.AppendNull()
-				continue
-			}
-		}
-		if err != nil {
-			return out, err
-		}
-		if value, present := one.At(0); present {
-			out.Append(value)
-		} else {
-			out.AppendNull()
-		}
-	}
-	return out, nil
-}
-
 // missReason is why a row finds no version.
 type missReason uint8
 
@@ -149,12 +122,12 @@ func (p *prober) read(ctx context.Context, batch *loader.Batch) (*probe, error) 
 	probe.keys, probe.times = slices.Grow(probe.keys[:0], rows)[:rows], slices.Grow(probe.times[:0], rows)[:rows]
 	probe.misses = append(probe.misses[:0], make([]missReason, rows)...)
 	for i, c := range p.hasher.columns {
-		part, err := convertSparing(ctx, p.keyConverters[i], &batch.Columns[p.keyFields[i]], func(refusal *convert.ValueError) bool {
+		part, err := connectors.ConvertSparing(ctx, p.keyConverters[i], &batch.Columns[p.keyFields[i]], func(refusal *convert.ValueError) bool {
 			probe.misses[refusal.Row] = missMisfit
-			return !p.strict && fitsNoMember(refusal.Value, c.Type)
+			return !p.strict && connectors.FitsNoRow(refusal.Value, c.Type)
 		})
 		if err != nil {
-			return nil, placeRefusal(err, batch, c.Name)
+			return nil, connectors.PlaceRefusal(err, batch, c.Name)
 		}
 		if p.anyKey && c.NotNull && slices.Contains(part.Spans, loader.NullSpan) {
 			return nil, connectors.NullRefused(batch, slices.Index(part.Spans, loader.NullSpan), c.Column)
@@ -175,7 +148,7 @@ func (p *prober) read(ctx context.Context, batch *loader.Batch) (*probe, error) 
 	}
 	times, err := p.timeConverter.Convert(ctx, &batch.Columns[p.timeField])
 	if err != nil {
-		return nil, placeRefusal(err, batch, p.fields[p.timeField].Name)
+		return nil, connectors.PlaceRefusal(err, batch, p.fields[p.timeField].Name)
 	}
 	for row := range rows {
 		if text, present := times.At(row); present {
@@ -202,23 +175,6 @@ func midnights(days loader.Vector) loader.Vector {
 
 func isKeyless(parts []loader.Vector, row int) bool {
 	return !slices.ContainsFunc(parts, func(part loader.Vector) bool { return part.Spans[row].Start < part.Spans[row].End })
-}
-
-// fitsNoMember tells a value that no member can have from one whose spelling is in
-// doubt. To take the second for a miss would lose a member that is there.
-func fitsNoMember(value string, t loader.Type) bool {
-	if t.Kind.IsTime() {
-		return false
-	}
-	_, err := convert.Value(value, t, time.UTC)
-	return err != nil
-}
-
-func placeRefusal(err error, batch *loader.Batch, column string) error {
-	if refusal, refused := errors.AsType[*convert.ValueError](err); refused {
-		return refusal.At(batch.Place(refusal.Row), column)
-	}
-	return err
 }
 
 // typeHeld is the type in which a column's values travel.

@@ -76,7 +76,7 @@ func (r versionReader) adder(ctx context.Context, fields []loader.Field) (func(*
 		// A stored key that its column should not hold matches no row.
 		var unmatchable map[int]bool
 		for i, converter := range converters {
-			vectors[i], err = convertSparing(ctx, converter, &batch.Columns[i], func(refusal *convert.ValueError) bool {
+			vectors[i], err = connectors.ConvertSparing(ctx, converter, &batch.Columns[i], func(refusal *convert.ValueError) bool {
 				if unmatchable == nil {
 					unmatchable = map[int]bool{}
 				}

@@ -65,7 +65,8 @@ func lookupSpec(limits lookupLimits) *loader.Spec {
 		Help: "Ladle remembers the columns of a table that it loaded; the options from `ends` on are for any other. A table without " +
 			"ranges, such as a date dimension, is matched by its key alone. Steps of the same run that write the table finish first.",
 		Example: "- dimension_lookup:\n    connection: dw\n    table: dim_customer\n    key: customer_id\n    at: sold_at",
-		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Options: options, Follows: followsWriters,
+		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Options: options, Follows: connectors.FollowsWriters,
+		Writes: func(given *loader.Options) bool { return given.Text("on_miss") == "infer" },
 		New: func(given *loader.Options) (loader.Step, error) {
 			misses, err := readMissRules(given)
 			l := &lookup{given: given, finder: finder{
@@ -102,21 +103,6 @@ func memoryOption() loader.Option {
 }
 
 func memoryOf(given *loader.Options) int64 { return min(int64(given.Int("memory_mb")), 1<<40) << 20 }
-
-// followsWriters picks the steps that may write a step's table. Which connection and
-// schema they mean shows only later, and to wait for one in vain does no harm.
-func followsWriters(own *loader.Options, other *loader.Spec, its *loader.Options) bool {
-	if other.Inputs == loader.NoInput || other.Kind == lookupKind && its.Text("on_miss") != "infer" {
-		return false
-	}
-	bare := func(table string) string {
-		table = strings.ToLower(strings.Trim(table, "\"` "))
-		return table[strings.LastIndexAny(table, ".\"`")+1:]
-	}
-	return slices.ContainsFunc(other.Options, func(option loader.Option) bool {
-		return option.Type == loader.TableOption && bare(its.Text(option.Name)) == bare(own.Text("table"))
-	})
-}
 
 // layoutSettings gives the layout options that the user set.
 func layoutSettings(given *loader.Options) (settings []loader.Setting) {

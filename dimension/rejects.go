@@ -54,7 +54,7 @@ func (l *load) spareMember(ctx context.Context, row *loader.Batch) error {
 	return s.keys.Add(key)
 }
 
-// spareRejected takes back the planned closings that rejected rows may have caused. No other edit is planned yet.
+// spareRejected takes back the planned closings that rejected rows may have caused.
 func (l *load) spareRejected(ctx context.Context) error {
 	if !l.options.closeMissing {
 		return nil
@@ -62,7 +62,7 @@ func (l *load) spareRejected(ctx context.Context) error {
 	// Above this step a row's key is not known: a later step may have made it.
 	lacking := slices.ContainsFunc(l.scope.RejectersAbove(), func(above *loader.Scope) bool { return above.Rejected() > 0 })
 	if lacking || l.spared.unknown {
-		open, err := l.session.Exec(ctx, l.statement("close no member, as rejected rows may be theirs", "delete from {edits}"))
+		open, err := l.session.Exec(ctx, l.statement("close no member, as rejected rows may be theirs", "delete from {edits} where ladle_action = '"+closed+"'"))
 		if open > 0 {
 			l.scope.Notef("members that the source lacks, and that stay open because rejected rows may be theirs: %d", open)
 		}
@@ -79,7 +79,7 @@ func (l *load) spareRejected(ctx context.Context) error {
 	edits.PrimaryKey = []string{l.session.NewName("ladle_key")}
 	open, err := l.session.Exec(ctx, connectors.Statement{
 		Purpose: "do not close the members whose rows were rejected", Join: connectors.HashedJoin,
-		SQL: l.DeleteJoin(&edits, l.session.Quote(l.spared.table.Name), l.withAnyNulls().sameKey("d", "e")),
+		SQL: l.DeleteJoin(&edits, l.session.Quote(l.spared.table.Name), connectors.And(l.withAnyNulls().sameKey("d", "e"), "d.ladle_action = '"+closed+"'")),
 	})
 	if open > 0 {
 		l.scope.Notef("members that stay as they are, because their rows were rejected: %d", open)

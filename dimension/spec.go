@@ -19,6 +19,7 @@ func spec(fast shortcuts) *loader.Spec {
 		Example: "- dimension:\n    connection: dw\n    table: dim_customer\n    key: customer_id\n    overwrite: [email]",
 		Inputs:  loader.OneInput,
 		Ports:   []string{loader.MainPort},
+		Writes:  connectors.AlwaysWrites,
 		Options: stepOptions(),
 		New: func(given *loader.Options) (loader.Step, error) {
 			options, err := readOptions(given)

@@ -30,6 +30,7 @@ type undo struct {
 	*load
 	target, before *record // the load, and the one that stood before it or nil
 	result         Undone
+	marks          book
 }
 
 // Undo takes back the newest load of a dimension, in a transaction of its own on the session.
@@ -38,7 +39,7 @@ func Undo(ctx context.Context, session *connectors.Session, table string) (*Undo
 	if err != nil {
 		return nil, err
 	}
-	err = inOrder(ctx, u.claim, session.Begin, u.recheck, u.verify, u.findVersions, u.guardReferences, u.takeBack, u.forget, u.writeUndo)
+	err = inOrder(ctx, u.openMarks, u.claim, session.Begin, u.recheck, u.verify, u.findVersions, u.guardReferences, u.takeBack, u.forget, u.forgetMarks, u.writeUndo)
 	if err == nil && !session.ReadOnly() {
 		_, err = session.Commit(context.WithoutCancel(ctx))
 	}

@@ -82,6 +82,11 @@ func (p inputPart) arrange(batch *Batch) *Batch {
 	return batch.With(columns)
 }
 
+// StoppedEarly reports, once the step has ended, whether it left rows of an input unread.
+func (s *Scope) StoppedEarly() bool {
+	return slices.ContainsFunc(s.inputs, func(in *Input) bool { return len(in.parts) > 0 })
+}
+
 // Keep, called during Describe, gives a spool that gets the rows that Scope.Each has dealt with. The
 // rows then always come as batches. The step closes the spool.
 func (in *Input) Keep() *Spool {

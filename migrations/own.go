@@ -17,6 +17,7 @@ const (
 	Loads        = "ladle_loads"        // a row for each load of a dimension
 	Placeholders = "ladle_placeholders" // the members that lookups inferred
 	Uses         = "ladle_uses"         // the runs that looked keys up
+	Marks        = connectors.MarksTable
 )
 
 var (
@@ -29,17 +30,33 @@ var (
 // own are Ladle's migrations, from version 1. Each can be repeated, so processes
 // that race, and a crash after DDL that commits, need no lock or repair.
 var own = []func(context.Context, *connectors.Session) error{
-	createTables,
+	createTables(Loads, Placeholders, Uses),
+	createTables(Marks),
 }
 
-func createTables(ctx context.Context, session *connectors.Session) error {
-	tables, err := Own(ctx, session)
-	for _, table := range tables {
-		if err == nil && table.Missing {
-			err = create(ctx, session, table)
+func createTables(names ...string) func(context.Context, *connectors.Session) error {
+	return func(ctx context.Context, session *connectors.Session) error {
+		for _, name := range names {
+			table, err := Find(ctx, session, name)
+			if err == nil && table.Missing {
+				err = create(ctx, session, table)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// OpenMarks describes the table of marks, which it first creates if it can. It runs outside any transaction.
+func OpenMarks(ctx context.Context, session *connectors.Session) (*connectors.Table, error) {
+	if !session.ReadOnly() && !session.Profile.NoDDL {
+		if err := Up(ctx, session, Marks); err != nil && !session.Is(err, connectors.Denied) {
+			return nil, err
 		}
 	}
-	return err
+	return Find(ctx, session, Marks)
 }
 
 // columnGroup is some columns of one type.
@@ -64,21 +81,13 @@ var designs = map[string][]columnGroup{
 		keyed(label, "table_name", "use_id"), plain(integer, "after_load"), plain(timestamp, "used_at"),
 		plain(label, "pipeline", "written_tables"),
 	},
+	Marks: {
+		keyed(label, "table_name", "mark_name"), keyed(integer, "run_number", "part_number"),
+		plain(integer, "load_number", "table_state"), plain(document, "mark_data"),
+	},
 }
 
-// Own describes Ladle's tables, changing nothing. One that is Missing has the columns that it would get.
-func Own(ctx context.Context, session *connectors.Session) (tables []*connectors.Table, err error) {
-	for _, name := range []string{Loads, Placeholders, Uses} {
-		table, err := Find(ctx, session, name)
-		if err != nil {
-			return nil, err
-		}
-		tables = append(tables, table)
-	}
-	return tables, nil
-}
-
-// Find is Own for one table of the profile's state schema.
+// Find describes one of Ladle's tables, changing nothing. One that is Missing has the columns that it would get.
 func Find(ctx context.Context, session *connectors.Session, name string) (*connectors.Table, error) {
 	table, err := findOwn(ctx, session, name)
 	if err != nil || !table.Missing {

@@ -23,6 +23,7 @@ import (
 	"github.com/ladle-etl/ladle/loader/steps"
 	"github.com/ladle-etl/ladle/loader/steps/script"
 	"github.com/ladle-etl/ladle/loader/steps/sets"
+	"github.com/ladle-etl/ladle/migrations"
 )
 
 // Dialects lists the databases.
@@ -51,8 +52,11 @@ func Registry() *loader.Registry {
 			json.OutputSpec(),
 			parquet.InputSpec(),
 			parquet.OutputSpec(),
-			table.InputSpec(),
+			table.InputSpec(migrations.OpenMarks),
 			table.OutputSpec(),
+			table.LookupSpec(),
+			table.SequenceSpec(),
+			table.SQLSpec(),
 			dimension.Spec(),
 			dimension.LookupSpec(),
 			dimension.JunkSpec(),

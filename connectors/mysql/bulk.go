@@ -92,7 +92,7 @@ func (b *bulk) checkChoices(batch *loader.Batch, before int) error {
 		}
 		for row := range batch.Len() {
 			if value, _ := batch.Columns[i].At(row); wholeNumber.Match(value) && !strings.Contains(column.Native, "'"+string(value)+"'") {
-				return &connectors.RowError{Row: before + row, Err: fmt.Errorf("%s is not among the values of the column %s", loader.Show(string(value)), column.Name)}
+				return &connectors.RowError{Row: before + row, Checked: true, Err: fmt.Errorf("%s is not among the values of the column %s", loader.Show(string(value)), column.Name)}
 			}
 		}
 	}

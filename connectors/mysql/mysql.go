@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,6 +98,9 @@ func (Dialect) Open(profile loader.Profile, _ loader.Access) (*sqlx.DB, string, 
 	return sqlx.NewDb(pool, "mysql"), fmt.Sprintf("mysql://%s@%s/%s", config.User, config.Addr, config.DBName), nil
 }
 
+// rowErrors come of a row's values: NULL, a repeated key, a foreign key, a check, a trigger's signal, and what a type cannot hold.
+var rowErrors = []uint16{1048, 1263, 1062, 1586, 1216, 1217, 1451, 1452, 3819, 4025, 1644, 1264, 1265, 1292, 1365, 1366, 1406, 3140}
+
 var errLockTimeout = errors.New("the table's lock was not released in time")
 
 // Explain implements connectors.Driver.
@@ -114,6 +118,9 @@ func (d Dialect) Explain(err error) connectors.Explanation {
 		return explained
 	}
 	explained := connectors.Explanation{Message: cause.Message}
+	if slices.Contains(rowErrors, cause.Number) {
+		explained.Fault = connectors.Refused
+	}
 	switch cause.Number {
 	case 1044:
 		explained.Fault, explained.Hint = connectors.Denied, d.askForDatabase(cause.Message)

@@ -94,6 +94,10 @@ func (Dialect) Explain(err error) connectors.Explanation {
 	if message = strings.Join(strings.Fields(message), " "); !strings.Contains(message, ":") && known.meaning != "" {
 		message += ": " + known.meaning
 	}
+	// Of the errors without advice: a failed check, a row that has children, and a trigger's own.
+	if code := cause.ErrCode; known.ofRow && (known.codes != nil || code == 2290 || code == 2292 || code/1000 == 20) {
+		known.fault = connectors.Refused
+	}
 	return connectors.Explanation{Fault: known.fault, Message: message, Hint: known.hint}
 }
 

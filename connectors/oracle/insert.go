@@ -111,7 +111,7 @@ func (in *inserter) inspect(ctx context.Context, tx *sqlx.Tx, r row) (size int, 
 		}
 		if fault != nil {
 			fault.Column = column.Name
-			return 0, false, &connectors.RowError{Row: r.number, Err: fault}
+			return 0, false, &connectors.RowError{Row: r.number, Err: fault, Checked: true}
 		}
 	}
 	return size, long, nil

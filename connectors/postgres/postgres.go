@@ -106,6 +106,10 @@ func (Dialect) Explain(err error) connectors.Explanation {
 	if cause.Detail != "" {
 		explained.Message += " (" + cause.Detail + ")"
 	}
+	// Bad data, a broken constraint, or a trigger's own exception.
+	if class := cause.Code.Class(); class == "22" || class == "23" || cause.Code == "P0001" {
+		explained.Fault = connectors.Refused
+	}
 	switch cause.Code.Name() {
 	case "insufficient_privilege", "read_only_sql_transaction":
 		explained.Fault = connectors.Denied

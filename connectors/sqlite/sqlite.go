@@ -6,9 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -46,7 +44,7 @@ var traits = connectors.Traits{
 func (Dialect) Traits() connectors.Traits { return traits }
 
 // Open implements connectors.Driver.
-func (Dialect) Open(profile loader.Profile, access loader.Access) (*sqlx.DB, string, error) {
+func (d Dialect) Open(profile loader.Profile, access loader.Access) (*sqlx.DB, string, error) {
 	path, err := filePath(profile)
 	if err != nil {
 		return nil, "", err
@@ -59,7 +57,7 @@ func (Dialect) Open(profile loader.Profile, access loader.Access) (*sqlx.DB, str
 	if !access.ReadOnly {
 		// Beginning takes the one write lock, which is all the locking that loads need.
 		settings.Set("_txlock", "immediate")
-	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	} else if d.IsAbsent(profile) {
 		settings.Set("mode", "memory")
 	}
 	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
@@ -102,6 +100,8 @@ func (Dialect) Explain(err error) connectors.Explanation {
 		if strings.HasSuffix(message, " already exists") {
 			explained.Fault = connectors.AlreadyExists
 		}
+	case codes.SQLITE_CONSTRAINT, codes.SQLITE_MISMATCH:
+		explained.Fault = connectors.Refused
 	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
 		explained.Fault = connectors.LockTimedOut
 	case codes.SQLITE_READONLY, codes.SQLITE_PERM:

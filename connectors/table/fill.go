@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"sync"
 
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -59,16 +60,33 @@ func (f *filler) start(ctx context.Context) error {
 
 func (f *filler) write(ctx context.Context) (_ *Result, err error) {
 	var result Result
-	if f.mode == replaceMode && !f.table.Missing {
-		if result.Deleted, err = f.removeOldRows(ctx); err != nil {
-			return nil, err
+	var hadRows bool
+	// The old rows stay until the first new one comes, for the steps above that still read them.
+	makeRoom := sync.OnceValue(func() (err error) {
+		if f.mode == replaceMode && f.where == nil && f.mayLackRows() {
+			hadRows, err = f.session.HasRows(ctx, f.table)
 		}
+		if f.mode == replaceMode && !f.table.Missing && err == nil {
+			result.Deleted, err = f.removeOldRows(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		return f.readHighestKey(ctx)
+	})
+	if f.query == nil {
+		result.Inserted, err = f.insertBatches(ctx, makeRoom)
 	}
-	insert := f.insertBatches
-	if f.query != nil {
-		insert = f.insertQuery
+	if err == nil {
+		err = makeRoom()
 	}
-	if result.Inserted, err = insert(ctx); err != nil || f.slice == nil {
+	if err == nil && f.query != nil {
+		result.Inserted, err = f.insertQuery(ctx)
+	}
+	if err == nil && (hadRows || result.Deleted > 0) {
+		err = f.refuseLoss(append(f.scope.RejectersAbove(), f.scope))
+	}
+	if err != nil || f.slice == nil {
 		return nil, err
 	}
 	return &result, f.slice.finish(ctx, result.Inserted)
@@ -83,19 +101,24 @@ func (f *filler) insertQuery(ctx context.Context) (int64, error) {
 	return rows, err
 }
 
-func (f *filler) insertBatches(ctx context.Context) (rows int64, err error) {
+func (f *filler) insertBatches(ctx context.Context, makeRoom func() error) (rows int64, err error) {
 	writer := f.session.NewWriter("add the rows", f.table.Name, f.fed)
 	defer writer.Stop()
 	if f.slice != nil {
 		writer.BeforeChunk = f.slice.checkFew
 		defer f.slice.stop()
 	}
-	err = f.eachBatch(ctx, func(batch *loader.Batch) (err error) {
-		if f.slice != nil {
+	write := writer.Write
+	if f.scope.Rejects() {
+		write = writer.Try
+	}
+	err = f.eachBatch(ctx, func(batch *loader.Batch) error {
+		err := makeRoom()
+		if err == nil && f.slice != nil {
 			err = f.slice.admit(ctx, batch)
 		}
 		if err == nil && !f.scope.DryRun() {
-			err = writer.Write(ctx, batch)
+			err = write(ctx, batch)
 		}
 		if err == nil {
 			rows += int64(batch.Len())
@@ -124,12 +147,8 @@ func (f *filler) removeOldRows(ctx context.Context) (int64, error) {
 		}
 		return f.slice.countInside(ctx)
 	}
-	if truncater, ok := f.session.Dialect.(connectors.Truncater); ok && f.where == nil {
-		var done bool
-		err := f.session.Use(func(db connectors.Queryer) (err error) {
-			done, err = truncater.Truncate(ctx, db, f.target())
-			return err
-		})
+	if f.where == nil {
+		done, err := f.session.Truncate(ctx, f.table.Name)
 		if done {
 			f.session.Show(connectors.Statement{Purpose: remove.Purpose, SQL: "truncate " + f.target()})
 		}

@@ -3,6 +3,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -10,37 +11,70 @@ import (
 )
 
 // InputSpec describes table_input.
-func InputSpec() *loader.Spec {
+func InputSpec(openMarks MarksOpener) *loader.Spec {
 	return &loader.Spec{
 		Kind: "table_input", Category: "Input", Summary: "Read a table, or the result of a query.",
-		Help: "The step sees the database as it was before the run wrote anything. Where the next step writes to the " +
-			"same connection and every value fits its column, the rows never leave the database.",
+		Help: "The step sees the database as it was before the run's rows were written. Where the next step writes to the " +
+			"same connection and every value fits its column, the rows never leave the database. With `from`, the fields of " +
+			"that step's row bind the query's `:name`, and the query sees what the steps beside and above it wrote.",
 		Example: "- table_input:\n    connection: shop\n    sql: select id, name, city from customers where country = :country",
-		Ports:   []string{loader.MainPort},
+		Inputs:  loader.OptionalInput, Ports: []string{loader.MainPort},
+		Follows: func(own *loader.Options, other *loader.Spec, its *loader.Options) bool {
+			return own.HasInput() && connectors.FollowsWriters(own, other, its)
+		},
 		Options: []loader.Option{
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Help: "A table or view to read whole. Give this or `sql`."},
 			{Name: "sql", Type: loader.SQLOption, Help: "One query. `:name` is a bound parameter."},
-			{Name: "substitute", Type: loader.BooleanOption, Default: "false", Help: "Replace `${name}` in the query with the variable's text, unquoted."},
+			substituteOption(),
+			{Name: "each_row", Type: loader.BooleanOption, Default: "false", Help: "With `from`: run the query for each row. Otherwise that step must give exactly one."},
+			{
+				Name: "keep", Type: loader.ChoiceOption, Default: keepNone, Choices: []string{keepNone, keepMatched, keepAll},
+				Help: "With `from`: put the input's fields before the query's, for the rows that find something, or for all rows.",
+			},
+			{Name: "limit", Type: loader.IntegerOption, Help: "With `from`: the most rows that are taken from each run of the query."},
+			{Name: "incremental", Type: loader.TextOption, Help: "A column of times or numbers that rise. Only rows that no earlier run has loaded are read."},
+			{Name: "look_back", Type: loader.TextOption, Help: "For incremental: how far behind the mark a row may still turn up, as in 10m, 2h or 3d, or as a number."},
+			{Name: "key", Type: loader.ListOption, Help: "For incremental: the columns that, with that one, tell a row that was read before. By default all."},
+			{Name: "mark", Type: loader.TextOption, Help: "For incremental: a name for the mark, which then holds whatever becomes of the query."},
 		},
-		New: newInput,
+		New: func(options *loader.Options) (loader.Step, error) { return newInput(options, openMarks) },
 	}
 }
 
 type input struct {
 	options *loader.Options
 	session *connectors.Session
+	table   *connectors.Table // nil for a query
 	query   connectors.Statement
+	reading connectors.Statement // the query, or the part of it that is new
 	cursor  *connectors.Cursor
-	cancel  context.CancelFunc // ends the cursor's query, whose other rows a driver would read on closing
 	spool   *loader.Spool
 }
 
-func newInput(options *loader.Options) (loader.Step, error) {
+func newInput(options *loader.Options, openMarks MarksOpener) (loader.Step, error) {
 	if options.Has("table") == options.Has("sql") {
 		return nil, loader.Invalidf("table_input needs either table or sql")
 	}
-	return &input{options: options}, checkParams(options, "sql")
+	faults := []error{checkParams(options, "sql", func(string) bool { return options.HasInput() })}
+	refuse := func(applies bool, why string, names ...string) {
+		for _, name := range names {
+			if options.Has(name) && !applies {
+				faults = append(faults, options.Invalidf(name, "%s is for a table_input %s", name, why))
+			}
+		}
+	}
+	refuse(options.HasInput(), "that reads another step's rows, with `from`", "each_row", "keep", "limit")
+	refuse(!options.HasInput(), "without `from`", "table", "incremental")
+	refuse(options.Has("incremental"), "with the option incremental", "look_back", "key", "mark")
+	switch {
+	case options.HasInput():
+		return &rowQuery{options: options}, errors.Join(faults...)
+	case options.Has("incremental"):
+		lookBack, err := readLookBack(options)
+		return &increment{input: input{options: options}, openMarks: openMarks, lookBack: lookBack}, errors.Join(append(faults, err)...)
+	}
+	return &input{options: options}, errors.Join(faults...)
 }
 
 func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
@@ -50,35 +84,43 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	relation := &loader.Relation{Connection: in.session}
 	if dialect := in.session.Dialect; in.options.Has("sql") {
 		in.query, err = connectors.BindQuery(dialect.Traits().Syntax, dialect.Placeholder, in.options.Text("sql"), in.options.Param)
-	} else {
-		var table *connectors.Table
-		if table, err = in.session.FindExisting(ctx, in.options.Text("table")); err == nil {
-			relation.Table = in.session.Quote(table.Name)
-			in.query.SQL = "select * from " + relation.Table
-		}
+	} else if in.table, err = in.session.FindExisting(ctx, in.options.Text("table")); err == nil {
+		relation.Table = in.session.Quote(in.table.Name)
+		in.query.SQL = "select * from " + relation.Table
 	}
 	if err != nil {
 		return rows, err
 	}
 	in.query.Purpose = "read the source"
-	relation.SQL, relation.Args = in.query.SQL, in.query.Args
+	relation.SQL, relation.Args, in.reading = in.query.SQL, in.query.Args, in.query
 
-	probe := connectors.Statement{SQL: "select * from (\n" + in.query.SQL + "\n) q where 1 = 0", Args: in.query.Args}
-	err = in.session.Query(ctx, probe, func(cursor *connectors.Cursor) error {
-		rows.Fields = cursor.Fields()
-		return nil
-	})
-	given := loader.FieldNames(rows.Fields)
-	names := loader.UniqueNames(given)
-	for i := range rows.Fields {
-		rows.Fields[i].Name = names[i]
-		rows.Fields[i].Origins = []loader.Origin{{Source: in, Column: i}}
-	}
+	rows.Fields, err = describeQuery(ctx, in.session, in.query)
 	// A consumer could not name a repeated column in SQL.
-	if slices.Equal(given, names) {
+	if !renameRepeats(rows.Fields) {
 		rows.Relation = relation
 	}
+	for i := range rows.Fields {
+		rows.Fields[i].Origins = []loader.Origin{{Source: in, Column: i}}
+	}
 	return rows, err
+}
+
+func describeQuery(ctx context.Context, session *connectors.Session, query connectors.Statement) (fields []loader.Field, err error) {
+	probe := connectors.Statement{SQL: "select * from (\n" + query.SQL + "\n) q where 1 = 0", Args: query.Args}
+	err = session.Query(ctx, probe, func(cursor *connectors.Cursor) error {
+		fields = cursor.Fields()
+		return nil
+	})
+	return fields, err
+}
+
+func renameRepeats(fields []loader.Field) (renamed bool) {
+	given := loader.FieldNames(fields)
+	names := loader.UniqueNames(given)
+	for i := range fields {
+		fields[i].Name = names[i]
+	}
+	return !slices.Equal(given, names)
 }
 
 // Reread implements loader.Rereader.
@@ -94,37 +136,27 @@ func (in *input) Start(ctx context.Context, scope *loader.Scope) (err error) {
 	case in.session.Writers() > 0:
 		scope.SetActivity("reading")
 		in.spool = loader.NewSpool()
-		err = in.Reread(ctx, in.spool.Add)
-		in.spool.End()
+		err = in.session.Query(ctx, in.reading, func(cursor *connectors.Cursor) error { return cursor.Each(in.spool.Add) })
 	default:
-		ctx, in.cancel = context.WithCancel(ctx)
-		in.cursor, err = in.session.Stream(ctx, in.query)
+		in.cursor, err = in.session.Stream(ctx, in.reading)
 	}
 	return err
 }
 
 func (in *input) Stream(ctx context.Context, scope *loader.Scope) error {
+	return in.each(ctx, func(batch *loader.Batch) error { return scope.Send(ctx, batch) })
+}
+
+func (in *input) each(ctx context.Context, visit sender) error {
 	if in.cursor != nil {
-		return in.cursor.Each(func(batch *loader.Batch) error { return scope.Send(ctx, batch) })
+		return in.cursor.Each(visit)
 	}
-	for {
-		batch, err := in.spool.Next(ctx)
-		if batch == nil {
-			return err
-		}
-		if err := scope.Send(ctx, batch); err != nil {
-			return err
-		}
-	}
+	return drain(ctx, in.spool, visit)
 }
 
 func (in *input) Close() error {
-	switch {
-	case in.cursor != nil:
-		in.cancel()
+	if in.cursor != nil {
 		return in.cursor.Close()
-	case in.spool != nil:
-		return in.spool.Close()
 	}
-	return nil
+	return closeSpools(in.spool)
 }

@@ -41,7 +41,7 @@ func (m *merger) inspectStagedKeys(ctx context.Context) error {
 		return err
 	}
 	if rows[0][0].Valid {
-		return m.noKey(loader.Place{Line: rows[0].Int(0)})
+		return m.noKey().At(loader.Place{Line: rows[0].Int(0)})
 	}
 	for i, column := range m.keys {
 		m.by.HasNull[column.Name] = rows[0].Int(i+1) < m.stage.Rows
@@ -49,8 +49,8 @@ func (m *merger) inspectStagedKeys(ctx context.Context) error {
 	return nil
 }
 
-func (m *merger) noKey(place loader.Place) error {
-	return loader.Errorf("the row has no key: %s is empty", strings.Join(connectors.ColumnNames(m.keys), ", ")).At(place).
+func (m *merger) noKey() *loader.Error {
+	return loader.Errorf("the row has no key: %s is empty", strings.Join(connectors.ColumnNames(m.keys), ", ")).
 		Hintf("Give it one, or keep it out of the source.")
 }
 
@@ -68,7 +68,7 @@ func (m *merger) stageBatches(ctx context.Context) (mayRepeat bool, err error) {
 		}
 		for row := 0; allHaveNull && row < batch.Len(); row++ {
 			if !slices.ContainsFunc(key, func(part loader.Vector) bool { return part.Spans[row] != loader.NullSpan }) {
-				return m.noKey(batch.Place(row))
+				return m.noKey().InRow(batch, row)
 			}
 		}
 		prints.add(key)

@@ -11,6 +11,7 @@ import (
 	"github.com/ladle-etl/ladle/cmd/catalog/catalogtest"
 	"github.com/ladle-etl/ladle/connectors/testdb"
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/steptest"
 )
 
 func TestMain(m *testing.M) {
@@ -52,11 +53,11 @@ func (discard) Stream(ctx context.Context, scope *loader.Scope) error {
 	return nil
 }
 
-// each is catalogtest.Each, with the step discard.
+// each is catalogtest.Each, with the steps collect and discard.
 func each(t *testing.T, test func(*testing.T, *warehouse)) {
 	t.Helper()
 	catalogtest.Each(t, func(t *testing.T, w *warehouse) {
-		w.Registry.Steps = append(w.Registry.Steps, &loader.Spec{
+		w.Registry.Steps = append(w.Registry.Steps, steptest.CollectSpec(), &loader.Spec{
 			Kind: "discard", Inputs: loader.OneInput, New: func(*loader.Options) (loader.Step, error) { return discard{}, nil },
 		})
 		test(t, w)

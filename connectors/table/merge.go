@@ -14,7 +14,7 @@ import (
 type merger struct {
 	*output
 	by     connectors.Key
-	values []connectors.Column // the fed columns that are not in the key
+	values []connectors.Column // the fed columns that an update sets
 	pushed bool                // the stage was filled by the database
 
 	stage *connectors.Stage
@@ -27,7 +27,7 @@ type merger struct {
 func (m *merger) setUp(ctx context.Context) (err error) {
 	s := m.session
 	m.by = connectors.Key{Dialect: s.Dialect, Columns: m.keys, HasNull: map[string]bool{}}
-	m.values = slices.DeleteFunc(slices.Clone(m.fed), m.by.Has)
+	m.values = slices.DeleteFunc(slices.Clone(m.fed), func(c connectors.Column) bool { return m.by.Has(c) || slices.Contains(m.fixed, c) })
 	for _, column := range m.fed {
 		if slices.Contains([]string{"ladle_row", "ladle_kept", "ladle_new", "ladle_place"}, strings.ToLower(column.Name)) {
 			return loader.Errorf("mode %s needs the name of the column %s for itself", m.mode, column.Name).Hintf("Rename the column.")
@@ -53,7 +53,7 @@ func (m *merger) statement(purpose, template string, pairs ...string) connectors
 	dialect := m.session.Dialect
 	return connectors.Statement{Purpose: purpose, SQL: connectors.FillSQL(template, append(pairs,
 		"table", m.target(), "stage", m.session.Quote(m.stage.Name), "columns", connectors.QuoteColumns(dialect, "s.", m.fed),
-		"same key", m.by.Same("d", "s"), "is new", m.by.IsNull("d"), "no table", dialect.NoTable(),
+		"same key", m.by.Same("d", "s"), "is new", m.by.IsNull("d"),
 	)...)}
 }
 
@@ -78,12 +78,14 @@ func (m *merger) write(ctx context.Context) (_ *Result, err error) {
 		}
 		m.stage.Rows -= result.Duplicates
 	}
-	switch empty, failed := m.tableIsEmpty(ctx); {
+	switch hasRows, failed := m.session.HasRows(ctx, m.table); {
 	case failed != nil, m.stage.Rows == 0:
 		err = failed
-	case empty && m.mode == upsertMode:
+	case !hasRows && m.mode == upsertMode:
 		result.Inserted = m.stage.Rows
-		err = m.insert(ctx, m.stage.Table, "1 = 1", result.Inserted)
+		err = m.applyAll(ctx, result, "select s.ladle_row, 1 from {stage} s", func(m *merger) error {
+			return m.insert(ctx, m.stage.Table, "1 = 1", result.Inserted)
+		})
 	case m.mode == deleteMode:
 		err = m.delete(ctx, result)
 	default:
@@ -93,15 +95,6 @@ func (m *merger) write(ctx context.Context) (_ *Result, err error) {
 		m.scope.AddWritten(result.Inserted + result.Updated + result.Deleted)
 	}
 	return result, err
-}
-
-// tableIsEmpty takes the missing table of a dry run for an empty one.
-func (m *merger) tableIsEmpty(ctx context.Context) (bool, error) {
-	if m.table.Missing {
-		return true, nil
-	}
-	found, err := m.count(ctx, m.statement("", "select case when exists (select 1 from {table} d) then 1 else 0 end{no table}"))
-	return found == 0, err
 }
 
 const planSQL = `
@@ -130,31 +123,44 @@ func (m *merger) merge(ctx context.Context, result *Result) error {
 		return err
 	}
 	result.Updated, result.Unchanged = edits-absent, m.stage.Rows-absent-changing
-	if err := m.update(ctx, result.Updated, changing); err != nil || m.mode == updateMode {
-		result.Unmatched = absent
-		return err
+	if result.Inserted = absent; m.mode == updateMode {
+		result.Inserted, result.Unmatched = 0, absent
 	}
-	result.Inserted = absent
-	return m.insert(ctx, m.edits, "s.ladle_new = 1", absent)
+	return m.applyAll(ctx, result, "select distinct s.ladle_row, s.ladle_new from "+m.session.Quote(m.edits.Name)+" s", func(m *merger) error {
+		if err := m.update(ctx, result.Updated, changing); err != nil {
+			return err
+		}
+		return m.insert(ctx, m.edits, "s.ladle_new = 1", result.Inserted)
+	})
+}
+
+// assignments set the values of the table from those of e.
+func (m *merger) assignments() (set []connectors.Assignment) {
+	for _, column := range m.values {
+		name := m.session.Dialect.Quote(column.Name)
+		set = append(set, connectors.Assignment{Column: name, Value: "e." + name})
+	}
+	return set
+}
+
+// updateFromStage joins by the key.
+func (m *merger) updateFromStage() connectors.JoinedUpdate {
+	return connectors.JoinedUpdate{
+		Table: m.target(), Source: m.session.Quote(m.stage.Name), SourceWhere: "1 = 1", Set: m.assignments(),
+		On: m.by.Same("d", "e"), Where: connectors.Or(connectors.Differences(m.session.Dialect, "d", "e", m.values)...),
+	}
 }
 
 // update changes so many rows of the table, from so many of the source.
 func (m *merger) update(ctx context.Context, rows, sources int64) error {
 	dialect := m.session.Dialect
-	update := connectors.JoinedUpdate{Table: m.target(), Source: m.session.Quote(m.edits.Name), SourceWhere: "e.ladle_new = 0"}
-	for _, column := range m.values {
-		name := dialect.Quote(column.Name)
-		update.Set = append(update.Set, connectors.Assignment{Column: name, Value: "e." + name})
+	update, st := m.updateFromStage(), connectors.Statement{Purpose: "update the rows that differ"}
+	// Without row ids, the edits repeat a key that the table repeats, and no row may be joined twice.
+	if m.table.RowID != nil || rows == sources {
+		update.Source, update.SourceWhere = m.session.Quote(m.edits.Name), "e.ladle_new = 0"
 	}
-	st := connectors.Statement{Purpose: "update the rows that differ"}
 	if id := m.table.RowID; id != nil {
-		update.On, st.Join = "d."+dialect.Quote(id.Name)+" = e.ladle_place", connectors.LookUpJoin
-	} else {
-		update.On, update.Where = m.by.Same("d", "e"), connectors.Or(connectors.Differences(dialect, "d", "e", m.values)...)
-		if rows > sources {
-			// The edits repeat a key that the table repeats, and no row may be joined twice.
-			update.Source, update.SourceWhere = m.session.Quote(m.stage.Name), "1 = 1"
-		}
+		update.On, update.Where, st.Join = "d."+dialect.Quote(id.Name)+" = e.ladle_place", "", connectors.LookUpJoin
 	}
 	st.SQL = dialect.UpdateJoin(update)
 	return m.apply(ctx, st, rows)
@@ -173,9 +179,18 @@ func (m *merger) delete(ctx context.Context, result *Result) error {
 		return err
 	}
 	result.Unmatched = m.stage.Rows - matched
-	return m.apply(ctx, connectors.Statement{
-		Purpose: "delete the rows", SQL: m.session.Dialect.DeleteJoin(m.table, m.session.Quote(m.stage.Name), m.by.Same("d", "e")),
-	}, result.Deleted)
+	if result.Deleted > 0 {
+		if err := m.refuseLoss(m.scope.RejectersAbove()); err != nil {
+			return err
+		}
+	}
+	return m.applyAll(ctx, result, "select distinct s.ladle_row, 0 from {stage} s join {table} d on {same key}", func(m *merger) error {
+		return m.apply(ctx, connectors.Statement{Purpose: "delete the rows", SQL: m.deleteStaged()}, result.Deleted)
+	})
+}
+
+func (m *merger) deleteStaged() string {
+	return m.session.Dialect.DeleteJoin(m.table, m.session.Quote(m.stage.Name), m.by.Same("d", "e"))
 }
 
 // apply runs a statement on the table, or in a dry run only shows it.

@@ -22,6 +22,8 @@ type output struct {
 	where   *connectors.Statement // the option, bound; or nil
 	pairing
 	method method
+	passing
+	types []loader.Type // for a missing table, once inferred
 }
 
 // method is how the rows of a mode reach the table.
@@ -34,7 +36,7 @@ type method interface {
 	write(ctx context.Context) (*Result, error)
 }
 
-func (out *output) Describe(ctx context.Context, scope *loader.Scope) (_ loader.Rows, err error) {
+func (out *output) Describe(ctx context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
 	out.scope = scope
 	if out.session, err = connectors.SessionFor(ctx, scope, out.options.Text("connection")); err != nil {
 		return loader.Rows{}, err
@@ -51,7 +53,10 @@ func (out *output) Describe(ctx context.Context, scope *loader.Scope) (_ loader.
 	} else {
 		err = errors.Join(out.table.CheckRollback(out.options), out.pair(ctx))
 	}
-	return loader.Rows{}, errors.Join(err, out.bindWhere(ctx))
+	if err := errors.Join(err, out.bindWhere(ctx)); err != nil {
+		return rows, err
+	}
+	return out.describeRows()
 }
 
 func (out *output) Prepare(ctx context.Context, scope *loader.Scope) error {
@@ -59,7 +64,7 @@ func (out *output) Prepare(ctx context.Context, scope *loader.Scope) error {
 	if out.table.Missing {
 		scope.SetActivity("finding types")
 		var err error
-		if indexes, err = out.planTable(ctx); err != nil {
+		if out.table, indexes, err = out.planTable(ctx); err != nil {
 			return err
 		}
 	}
@@ -67,7 +72,7 @@ func (out *output) Prepare(ctx context.Context, scope *loader.Scope) error {
 		out.method = &merger{output: out}
 	}
 	return out.session.Claim(connectors.Claim{
-		Table: out.table, Exclusive: out.mode != appendMode,
+		Table: out.table, Exclusive: out.mode != appendMode || out.numbered != nil,
 		Setup: func(ctx context.Context) error {
 			if err := out.create(ctx, indexes); err != nil {
 				return scope.Blame(err)
@@ -77,17 +82,18 @@ func (out *output) Prepare(ctx context.Context, scope *loader.Scope) error {
 	})
 }
 
-// planTable gives a missing table its columns and its key. It returns the DDL of an
+// planTable gives a missing table with its columns and its key, and the DDL of an
 // index that cannot be part of the table's own.
-func (out *output) planTable(ctx context.Context) ([]connectors.Statement, error) {
-	fields, table := out.scope.Input().Fields(), out.table
+func (out *output) planTable(ctx context.Context) (*connectors.Table, []connectors.Statement, error) {
+	fields, table := out.scope.Input().Fields(), &connectors.Table{Name: out.table.Name, Missing: true}
 	names, err := connectors.NewColumnNames(fields, out.mapping)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	types, err := out.session.InferTypes(ctx, connectors.MarkKeys(fields, out.key))
-	if err != nil {
-		return nil, err
+	if out.types == nil {
+		if out.types, err = out.session.InferTypes(ctx, connectors.MarkKeys(fields, out.key)); err != nil {
+			return nil, nil, err
+		}
 	}
 	var key []string
 	byName := loader.NewNameIndex(loader.FieldNames(fields))
@@ -102,26 +108,31 @@ func (out *output) planTable(ctx context.Context) ([]connectors.Statement, error
 			continue
 		}
 		inKey := slices.Contains(key, out.session.NewName(name))
-		column := out.session.NewColumn(name, types[i], inKey)
+		column := out.session.NewColumn(name, out.types[i], inKey)
 		column.NotNull = inKey && len(key) == 1
 		table.Columns, zoned = append(table.Columns, column), zoned || inKey && column.Type.Kind == loader.Instant
 	}
 	switch {
 	case zoned: // Oracle has no unique constraint on a time with a zone
-		return []connectors.Statement{out.session.CreateIndex(table.Name, "key", key)}, nil
+		return table, []connectors.Statement{out.session.CreateIndex(table.Name, "key", key)}, nil
 	case len(key) == 1:
 		table.PrimaryKey = key
 	case len(key) > 1: // a primary key would allow no NULL in a part
 		table.Indexes = []connectors.Index{{Columns: key, Unique: true}}
 	}
-	return nil, nil
+	return table, nil, nil
 }
 
 func (out *output) create(ctx context.Context, indexes []connectors.Statement) (err error) {
-	if !out.table.Missing {
+	switch {
+	case out.table.Missing:
+		out.table, _, err = out.session.Create(ctx, out.scope, out.table, indexes...)
+	case out.session.HasErrands(): // a script may have changed it
+		out.table, err = out.session.FindExisting(ctx, out.options.Text("table"))
+	default:
 		return nil
 	}
-	if out.table, _, err = out.session.Create(ctx, out.scope, out.table, indexes...); err != nil {
+	if err != nil {
 		return err
 	}
 	return out.pair(ctx)
@@ -130,6 +141,9 @@ func (out *output) create(ctx context.Context, indexes []connectors.Statement) (
 func (out *output) Start(ctx context.Context, scope *loader.Scope) error {
 	for _, note := range out.notes {
 		scope.Notef("%s", note)
+	}
+	if err := out.voidMarks(ctx); err != nil {
+		return err
 	}
 	return out.method.start(ctx)
 }
@@ -147,7 +161,15 @@ func (out *output) Stream(ctx context.Context, scope *loader.Scope) error {
 		scope.SetResult(result)
 		scope.Notef("%s", result.summary(out.mode))
 	}
-	return nil
+	return out.passOn(ctx)
+}
+
+// Target implements connectors.Targeter.
+func (out *output) Target() (connectors.Target, bool) {
+	return connectors.Target{
+		Session: out.session, Table: out.table, Repeatable: out.mode.hasKey(),
+		HasRows: func(ctx context.Context) (bool, error) { return out.session.HasRows(ctx, out.table) },
+	}, true
 }
 
 // target spells the table.
@@ -155,18 +177,13 @@ func (out *output) target() string { return out.session.Quote(out.table.Name) }
 
 // eachBatch visits the input's rows, fitted to the fed columns.
 func (out *output) eachBatch(ctx context.Context, visit func(*loader.Batch) error) error {
-	for batch, err := range out.scope.Input().Batches(ctx) {
-		if err == nil {
-			batch, err = out.fitter.Fit(ctx, batch)
-		}
-		if err == nil {
-			err = visit(batch)
-		}
+	return out.scope.Each(ctx, func(batch *loader.Batch) error {
+		batch, err := out.fitter.Fit(ctx, batch)
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		return visit(batch)
+	})
 }
 
 func (out *output) count(ctx context.Context, st connectors.Statement) (rows int64, err error) {

@@ -14,6 +14,7 @@ type pairing struct {
 	feeds  []connectors.Feed
 	fed    []connectors.Column // per feed
 	keys   []connectors.Column
+	fixed  []connectors.Column
 	fitter *connectors.Fitter
 	notes  []string
 }
@@ -77,6 +78,13 @@ func (out *output) findKeys() error {
 		if !slices.Contains(out.keys, column) {
 			out.keys = append(out.keys, column)
 		}
+	}
+	for _, name := range out.options.List("fixed") {
+		column := out.session.FindColumn(names, name)
+		if column < 0 {
+			return connectors.NoColumn(out.table, name)
+		}
+		out.fixed = append(out.fixed, out.table.Columns[column])
 	}
 	return nil
 }

@@ -16,23 +16,35 @@ func (out *output) bindWhere(ctx context.Context) error {
 	if !out.options.Has("where") {
 		return nil
 	}
-	// Alone, a condition might start like a command of a script.
-	const start = "select "
 	dialect := out.session.Dialect
-	where, err := connectors.BindQuery(dialect.Traits().Syntax, dialect.Placeholder, start+out.options.Text("where"), out.options.Param)
+	condition, err := oneCondition(out.session, out.options.Text("where"))
 	if err == nil {
-		where.SQL = "(" + strings.TrimSpace(where.SQL[len(start)-1:]) + "\n)"
-		out.where = &where
+		out.where = new(connectors.Statement)
+		*out.where, err = connectors.BindQuery(dialect.Traits().Syntax, dialect.Placeholder, condition, out.options.Param)
 	}
 	if err == nil && !out.table.Missing {
-		_, err = out.count(ctx, connectors.Statement{SQL: "select count(*) from " + out.target() + " where 1 = 0 and " + where.SQL, Args: where.Args})
+		_, err = out.count(ctx, connectors.Statement{SQL: "select count(*) from " + out.target() + " where 1 = 0 and " + out.where.SQL, Args: out.where.Args})
 	}
 	if err != nil {
-		fault := loader.Errors(err)[0]
-		return out.options.Invalidf("where", "where cannot be used: %s", fault.Message).
-			Hintf("Write one condition on the columns of %s, without the word WHERE.", out.table.Name.Name)
+		return unusableWhere(out.options, out.table, err)
 	}
 	return nil
+}
+
+// oneCondition gives the user's condition in parentheses.
+func oneCondition(session *connectors.Session, text string) (string, error) {
+	// Alone, a condition might start like a command of a script.
+	const start = "select "
+	query, err := session.Dialect.Traits().Syntax.OneQuery(start + text)
+	if err != nil {
+		return "", err
+	}
+	return "(" + strings.TrimSpace(query[len(start)-1:]) + "\n)", nil
+}
+
+func unusableWhere(options *loader.Options, table *connectors.Table, cause error) error {
+	return options.Invalidf("where", "where cannot be used: %s", loader.Errors(cause)[0].Message).
+		Hintf("Write one condition on the columns of %s, without the word WHERE.", table.Name.Name)
 }
 
 // slice holds the source's rows to the condition of a replace: a row outside it
@@ -118,13 +130,17 @@ func (s *slice) checkFew(ctx context.Context) error {
 // appendImage appends bytes that only rows with the same values share.
 func appendImage(dst []byte, columns []loader.Vector, row int) []byte {
 	for i := range columns {
-		if value, ok := columns[i].At(row); ok {
-			dst = append(binary.AppendUvarint(dst, uint64(len(value))+1), value...)
-		} else {
-			dst = append(dst, 0)
-		}
+		value, present := columns[i].At(row)
+		dst = appendValue(dst, value, present)
 	}
 	return dst
+}
+
+func appendValue(dst, value []byte, present bool) []byte {
+	if !present {
+		return append(dst, 0)
+	}
+	return append(binary.AppendUvarint(dst, uint64(len(value))+1), value...)
 }
 
 // check judges the samples, if there are new ones.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -26,9 +27,10 @@ func OutputSpec() *loader.Spec {
 	return &loader.Spec{
 		Kind: "table_output", Category: "Output", Summary: "Add, replace, update or delete rows of a table, by the database's bulk path.",
 		Help: "Fields go to the columns of the same name. A missing table is created, with types that come from the " +
-			"whole input. A field with no column, and a column with no field and no default, are named in the summary.",
+			"whole input. A field with no column, and a column with no field and no default, are named in the summary. " +
+			"A step that reads from this one gets the rows once all of them are written.",
 		Example: "- table_output: {connection: dw, table: fact_sales, mode: upsert, key: [order_id, line]}",
-		Inputs:  loader.OneInput,
+		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Writes: connectors.AlwaysWrites,
 		Options: []loader.Option{
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Required: true, Help: "The table, as name or schema.name."},
@@ -37,11 +39,21 @@ func OutputSpec() *loader.Spec {
 				Choices: []string{string(appendMode), string(replaceMode), string(upsertMode), string(updateMode), string(deleteMode)},
 				Help:    "Add to the table's rows, or put these in their place. By `key`: update or else insert, only update, or delete.",
 			},
-			{Name: "key", Type: loader.MappingOption, Help: "For upsert, update and delete: the columns that find a row, or column to field where the names differ."},
+			{Name: "key", Type: loader.MappingOption, Of: loader.FieldOption, Help: "For upsert, update and delete: the columns that find a row, or column to field where the names differ."},
 			// Nullable, so that an empty condition is refused and not taken for none.
 			{Name: "where", Type: loader.SQLOption, Nullable: true, Help: "For replace: a condition on the table's columns that picks the rows to replace. `:name` is a bound parameter."},
-			{Name: "substitute", Type: loader.BooleanOption, Default: "false", Help: "Replace `${name}` in `where` with the variable's text, unquoted."},
+			substituteOption(),
 			connectors.ColumnsOption(),
+			{Name: "fixed", Type: loader.ListOption, Help: "For upsert: columns that a new row gets, and that are never updated."},
+			{
+				Name: "on_miss", Type: loader.ChoiceOption, Default: "count", Choices: []string{"count", "error"},
+				Help: "For update: a row whose key the table lacks is counted in the summary, or is a bad row.",
+			},
+			{Name: "key_field", Type: loader.TextOption, Help: "For append and replace: add to the rows passed on a field of this name, with the number that the table gave each."},
+			{
+				Name: "allow_rejects", Type: loader.BooleanOption, Default: "false",
+				Help: "For replace and delete: remove the table's rows although rows of the source were rejected.",
+			},
 			connectors.DuplicatesOption(),
 			connectors.WithoutRollbackOption(),
 		},
@@ -52,7 +64,7 @@ func OutputSpec() *loader.Spec {
 func newOutput(options *loader.Options) (loader.Step, error) {
 	out := &output{options: options, mode: mode(options.Text("mode")), key: connectors.KeyPairs(options)}
 	out.mapping = append(append(out.mapping, out.key...), options.Pairs("columns")...)
-	faults := []error{checkParams(options, "where")}
+	faults := []error{checkParams(options, "where", nil)}
 	switch {
 	case out.mode.hasKey() && len(out.key) == 0:
 		faults = append(faults, options.Invalidf("mode", "mode %s needs the option key", out.mode).Hintf("Name the columns that find a row, as in key: [order_id, line]."))
@@ -65,17 +77,28 @@ func newOutput(options *loader.Options) (loader.Step, error) {
 	case options.Has("where") && out.mode != replaceMode:
 		faults = append(faults, options.Invalidf("where", "mode %s has no use for where", out.mode).Hintf("Say mode: replace, or leave the condition out."))
 	}
+	for _, use := range []struct {
+		option string
+		modes  []mode
+	}{
+		{"fixed", []mode{upsertMode}}, {"on_miss", []mode{updateMode}},
+		{"key_field", []mode{appendMode, replaceMode}}, {"allow_rejects", []mode{replaceMode, deleteMode}},
+	} {
+		if options.Has(use.option) && !slices.Contains(use.modes, out.mode) {
+			faults = append(faults, options.Invalidf(use.option, "mode %s has no use for %s", out.mode, use.option).Hintf("It is for mode %s.", use.modes[0]))
+		}
+	}
 	return out, errors.Join(faults...)
 }
 
 // anySyntax reads SQL before its database is known.
 var anySyntax = connectors.Syntax{DollarQuotes: true, Backticks: true, QuoteOperator: true}
 
-// checkParams names each :name in an option that has no value.
-func checkParams(options *loader.Options, option string) error {
+// checkParams names each :name in an option that has no value, unless it may be a field's.
+func checkParams(options *loader.Options, option string, mayBeField func(name string) bool) error {
 	var faults []error
 	for _, name := range anySyntax.Params(options.Text(option)) {
-		if _, err := options.Param(name); err != nil {
+		if _, err := options.Param(name); err != nil && (mayBeField == nil || !mayBeField(name)) {
 			fault := loader.Errors(err)[0]
 			faults = append(faults, options.Invalidf(option, "%s", fault.Message).Hintf("%s", fault.Hint))
 		}

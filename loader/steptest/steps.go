@@ -80,7 +80,8 @@ func Collected(report *loader.Report, step string) *Collection {
 	return nil
 }
 
-func collectSpec() *loader.Spec {
+// CollectSpec describes the step collect, for pipelines that run elsewhere.
+func CollectSpec() *loader.Spec {
 	return &loader.Spec{Kind: "collect", Inputs: loader.OneInput, New: func(*loader.Options) (loader.Step, error) { return collect{}, nil }}
 }
 

@@ -35,7 +35,7 @@ type Bench struct {
 
 // New offers the given steps to pipelines.
 func New(t testing.TB, steps ...*loader.Spec) *Bench {
-	return &Bench{Dir: t.TempDir(), Registry: &loader.Registry{Steps: append(slices.Clone(steps), givenSpec(), collectSpec())}}
+	return &Bench{Dir: t.TempDir(), Registry: &loader.Registry{Steps: append(slices.Clone(steps), givenSpec(), CollectSpec())}}
 }
 
 // Write saves a file in the folder.

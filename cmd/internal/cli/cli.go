@@ -122,7 +122,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.demoCommand(), a.initCommand(), a.loadCommand(), a.runCommand(), a.checkCommand(),
 		a.previewCommand(), a.fieldsCommand(), a.stepsCommand(),
-		a.historyCommand(), a.auditCommand(), a.undoCommand(), a.repointCommand(),
+		a.historyCommand(), a.auditCommand(), a.undoCommand(), a.repointCommand(), a.marksCommand(),
 		a.sqlCommand(), a.connectionsCommand(), a.migrateCommand(), a.completionCommand(),
 	}
 }

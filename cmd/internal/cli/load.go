@@ -20,6 +20,7 @@ type loadFlags struct {
 	backfill          bool
 	dateMask          string
 	dimension, errors optionFlags
+	incremental       optionFlags
 	reader            *readerFlags
 }
 
@@ -49,7 +50,7 @@ func (a *app) loadCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.backfill, "backfill", false, "Load each file as a snapshot, dated by its name, in date order. A folder is always loaded so.")
 	cmd.Flags().StringVar(&flags.dateMask, "date-mask", "", "How the names of a backfill write their dates, as a `MASK` such as dd.MM.yyyy.")
 	flags.dimension = addOptionFlags(cmd, a.registry.Step(dimensionKind))
-	flags.errors = addErrorFlags(cmd)
+	flags.errors, flags.incremental = addErrorFlags(cmd), addIncrementalFlags(cmd, a.registry)
 	flags.reader = addReaderFlags(cmd, a.registry)
 	return cmd
 }
@@ -98,6 +99,9 @@ func (a *app) planLoad(ctx context.Context, args []string, flags loadFlags) (p l
 		return p, err
 	}
 	if p.setup.Defaults[p.source.Kind], err = p.config.LiteralDefaults(p.source.Kind); err != nil {
+		return p, err
+	}
+	if err := addIncremental(&p.source, flags.incremental); err != nil {
 		return p, err
 	}
 	onError := flags.errors.settings()

@@ -1,0 +1,171 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ladle-etl/ladle/connectors"
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// Which of its input's rows a table_input keeps the fields of.
+const (
+	keepNone    = "none"
+	keepMatched = "matched"
+	keepAll     = "all"
+)
+
+// rowQuery is a table_input whose query is bound to the rows of another step.
+type rowQuery struct {
+	options *loader.Options
+	scope   *loader.Scope
+	session *connectors.Session
+	binder  *binder
+	query   template
+	kept    int // of the fields, how many are the input's
+	width   int
+	rows    int // of the input, so far
+}
+
+func (q *rowQuery) Describe(ctx context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
+	q.scope = scope
+	if q.session, err = connectors.SessionFor(ctx, scope, q.options.Text("connection")); err != nil {
+		return rows, err
+	}
+	sql, err := q.session.Dialect.Traits().Syntax.OneQuery(q.options.Text("sql"))
+	if err == nil {
+		q.binder, err = newBinder(ctx, q.session, q.options, "sql", scope.Input().Fields())
+	}
+	if err == nil {
+		err = q.binder.findFields(ctx, sql)
+	}
+	if err == nil {
+		q.query, err = q.binder.compile(sql)
+	}
+	if err == nil {
+		rows.Fields, err = describeQuery(ctx, q.session, q.statement(nil, 0))
+	}
+	if q.options.Text("keep") != keepNone {
+		rows.Fields, q.kept = slices.Concat(scope.Input().Fields(), rows.Fields), len(scope.Input().Fields())
+	}
+	renameRepeats(rows.Fields)
+	q.width = len(rows.Fields)
+	return rows, err
+}
+
+func (q *rowQuery) statement(values []loader.Vector, row int) connectors.Statement {
+	return connectors.Statement{SQL: q.query.sql, Args: q.binder.appendArgs(nil, q.query, values, row), Reused: q.options.Bool("each_row")}
+}
+
+func (q *rowQuery) Stream(ctx context.Context, scope *loader.Scope) error {
+	q.session.Show(connectors.Statement{Purpose: "read the source", SQL: q.query.sql})
+	err := relay(ctx, scope, q.session, func(batch *loader.Batch, send sender) error { return q.answer(ctx, batch, send) })
+	if err == nil && q.rows == 0 && !q.options.Bool("each_row") {
+		return notOneRow("none")
+	}
+	return err
+}
+
+func notOneRow(given string) *loader.Error {
+	return loader.Errorf("the query needs one row to take its values from, and the input has %s", given).Hintf("To run it for each row, say each_row: true.")
+}
+
+func (q *rowQuery) answer(ctx context.Context, batch *loader.Batch, send sender) error {
+	once := !q.options.Bool("each_row")
+	if q.rows += batch.Len(); once && q.rows > 1 {
+		return notOneRow("more").At(batch.Place(batch.Len() - 1))
+	}
+	values, err := q.binder.values(ctx, batch)
+	if err != nil {
+		return err
+	}
+	if once && q.kept == 0 && !q.options.Has("limit") && q.session.Writers() == 0 {
+		cursor, err := q.session.Stream(ctx, q.statement(values, 0))
+		if err != nil {
+			return err
+		}
+		defer cursor.Close()
+		return cursor.Each(send)
+	}
+	// The connection is never held while a reader is waited for.
+	found := answers{rowQuery: q, asking: batch, spool: loader.NewSpool()}
+	defer found.spool.Close()
+	if err := eachRow(ctx, q.scope, q.session, batch, func(session *connectors.Session, row int) error {
+		return session.Query(ctx, q.statement(values, row), func(cursor *connectors.Cursor) error { return found.read(cursor, row) })
+	}); err != nil {
+		return err
+	}
+	if err := found.flush(); err != nil {
+		return err
+	}
+	return drain(ctx, found.spool, send)
+}
+
+// answers gathers what the query gives for the rows of a batch.
+type answers struct {
+	*rowQuery
+	asking *loader.Batch
+	spool  *loader.Spool
+	batch  *loader.Batch
+}
+
+var errEnough = errors.New("enough rows")
+
+func (a *answers) read(cursor *connectors.Cursor, asker int) error {
+	most, taken := math.MaxInt, 0
+	if a.options.Has("limit") {
+		most = a.options.Int("limit")
+	}
+	err := cursor.Each(func(found *loader.Batch) error {
+		for row := range found.Len() {
+			if taken == most {
+				return errEnough
+			}
+			if err := a.add(asker, found, row); err != nil {
+				return err
+			}
+			taken++
+		}
+		return nil
+	})
+	switch {
+	case err != nil && !errors.Is(err, errEnough):
+		return err
+	case taken == 0 && a.options.Text("keep") == keepAll:
+		return a.add(asker, nil, 0)
+	}
+	return nil
+}
+
+// add takes a row of a result, or without one a row of NULL.
+func (a *answers) add(asker int, found *loader.Batch, row int) error {
+	if a.batch == nil {
+		a.batch = &loader.Batch{Columns: make([]loader.Vector, a.width)}
+	}
+	size := 0
+	for i := range a.batch.Columns {
+		switch column := &a.batch.Columns[i]; {
+		case i < a.kept:
+			appendFrom(column, &a.asking.Columns[i], asker)
+		case found == nil:
+			column.AppendNull()
+		default:
+			appendFrom(column, &found.Columns[i-a.kept], row)
+		}
+		size += len(a.batch.Columns[i].Data)
+	}
+	if a.batch.AddPlace(a.asking.Place(asker)); a.batch.Len() < loader.BatchRows && size < loader.BatchBytes {
+		return nil
+	}
+	return a.flush()
+}
+
+func (a *answers) flush() error {
+	batch := a.batch
+	if a.batch = nil; batch == nil {
+		return nil
+	}
+	return a.spool.Add(batch)
+}
