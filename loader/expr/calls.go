@@ -26,14 +26,14 @@ func ParseCalls(text string, overRows []string) (*Expression, []Call, error) {
 	if r.rest, err = r.tokens(); err != nil {
 		return nil, nil, err
 	}
-	tokens := r.rest
-	var outer strings.Builder
+	var outer []token
 	var calls []Call
-	copied := 0
-	for r.rest[0].kind != endToken {
-		start, running := r.rest[0].at, r.rest[0].key == "running" && r.startsCall(1)
+	for len(r.rest) > 0 {
+		next := r.rest[0]
+		running := next.key == "running" && r.startsCall(1)
 		if running || !r.startsCall(0) {
 			if r.rest = r.rest[1:]; !running {
+				outer = append(outer, next)
 				continue
 			}
 		}
@@ -41,18 +41,20 @@ func ParseCalls(text string, overRows []string) (*Expression, []Call, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		call.Text, call.Running = text[start:end], running
-		outer.WriteString(text[copied:start] + Quote(call.Text))
-		calls, copied = append(calls, call), end
+		call.Text, call.Running = text[next.at:end], running
+		calls, outer = append(calls, call), append(outer, token{kind: quotedToken, text: call.Text, at: next.at})
 	}
-	parsed, err := Parse(outer.String() + text[copied:])
-	for _, fault := range loader.Errors(err) {
-		at := slices.IndexFunc(tokens, func(t token) bool { return strings.HasPrefix(fault.Message, "there is no function "+loader.Show(t.text)) })
-		if at >= 0 && loader.Closest(tokens[at].text, overRows) != "" {
-			fault.Hint = loader.Suggest(tokens[at].text, overRows)
+	if err := r.parseTokens(outer); err != nil {
+		fault := loader.Errors(err)[0]
+		at := slices.IndexFunc(outer, func(t token) bool {
+			return strings.HasPrefix(fault.Message, "there is no function "+loader.Show(t.text))
+		})
+		if at >= 0 && loader.Closest(outer[at].text, overRows) != "" {
+			fault.Hint = loader.Suggest(outer[at].text, overRows)
 		}
+		return nil, nil, fault
 	}
-	return parsed, calls, err
+	return r.Expression, calls, nil
 }
 
 type callReader struct {

@@ -32,7 +32,7 @@ func (a Exact) Over(b Exact) (Exact, error) {
 
 // Split gives the whole part of a number that is not negative and fits 64 bits, and the rest.
 func (a Exact) Split() (whole int64, rest Exact) {
-	whole = a.n.rounded(0, roundings["trunc"]).small
+	whole = a.n.rounded(0, roundings["down"]).small
 	return whole, a.Minus(ExactOf(whole))
 }
 

@@ -57,6 +57,10 @@ func (e *Expression) parse() error {
 	if err != nil {
 		return err
 	}
+	return e.parseTokens(tokens)
+}
+
+func (e *Expression) parseTokens(tokens []token) error {
 	if len(tokens) == 1 {
 		return loader.Invalidf("the expression is empty")
 	}

@@ -88,7 +88,7 @@ func TestGroupRefuses(t *testing.T) {
 		"string_agg(amount, region)":         "must be a constant",
 		"sum(quarter)":                       "given line 1",
 		"only(quarter)":                      `given line 4, column quarter: "Q2" differs from "Q1"`,
-		"1 / (count(*) - 2)":                 "given line 2: division by zero",
+		"1 / (count(*) - 2)":                 `given line 2: division by zero (character 3 of "1 / (count(*) - 2)")`,
 	} {
 		b.Refuse(t, pipeline(sales, `group: {key: region, fields: {x: "`+formula+`"}}`), words)
 	}

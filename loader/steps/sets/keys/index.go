@@ -117,7 +117,7 @@ func (x *Index) Find(keys *loader.Vector, numbers []int32) []int32 {
 // fetch brings into the cache what probing for the hashes will read. A probe waits for
 // three reads, one after another; here each loop has many under way at once.
 func (x *Index) fetch(likely []int32) {
-	const cached = 4096
+	const cached = 16 << 10
 	if x.keys < cached {
 		return
 	}

@@ -43,7 +43,9 @@ func (t *Tape) Add(key, value []byte) {
 	if size := len(key) + len(value) + recordOverhead; len(t.buffer)+size > cap(t.buffer) {
 		t.makeRoom(size)
 	}
-	t.buffer = appendRecord(t.buffer, key, value)
+	if t.buffer = appendRecord(t.buffer, key, value); len(t.buffer) > t.store.blockSize {
+		t.End() // or every pile would hold on to room for its longest record
+	}
 }
 
 func (t *Tape) makeRoom(size int) {
