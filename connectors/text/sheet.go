@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -100,14 +99,14 @@ func newSheetSplitter(sheet *Sheet, holdBack int) *sheetSplitter {
 }
 
 func (s *sheetSplitter) next(ctx context.Context) (c chunk, done float64, err error) {
-	cells := s.ahead
-	for {
-		if s.ahead, err = s.more(); err != nil || ctx.Err() != nil {
-			return c, 0, cmp.Or(err, ctx.Err())
+	var cells Cells
+	for len(cells.Lines) == 0 && !s.ended {
+		cells = s.ahead
+		if err := s.readAhead(ctx); err != nil {
+			return c, 0, err
 		}
-		if s.ended = len(s.ahead.Lines) == 0; s.ended || len(cells.Lines) > 0 && len(s.ahead.Lines) >= s.holdBack {
-			break
-		}
+	}
+	if s.ended {
 		cells = cells.followedBy(s.ahead)
 	}
 	s.rows = s.rows[:0]
@@ -117,6 +116,18 @@ func (s *sheetSplitter) next(ctx context.Context) (c chunk, done float64, err er
 	}
 	cells.compose()
 	return chunk{data: cells.Data, cells: cells.Spans, rows: s.rows, last: s.ended}, cells.Done, nil
+}
+
+// readAhead gathers the rows that are held back, or as many as are left.
+func (s *sheetSplitter) readAhead(ctx context.Context) error {
+	for s.ahead = (Cells{}); len(s.ahead.Lines) <= s.holdBack && !s.ended; {
+		more, err := s.more()
+		if err != nil {
+			return err
+		}
+		s.ahead, s.ended = s.ahead.followedBy(more), len(more.Lines) == 0
+	}
+	return ctx.Err()
 }
 
 func (c Cells) followedBy(next Cells) Cells {
