@@ -180,7 +180,13 @@ func fitsCell(number []byte, kind loader.Kind) bool {
 		return true
 	}
 	whole, _, _ := bytes.Cut(bytes.TrimPrefix(number, []byte("-")), []byte("."))
-	return len(whole) <= book.ShownDigits && len(number) < mostDecimals && book.Significant(number) <= book.ShownDigits
+	if book.Significant(number) <= book.ShownDigits {
+		return len(whole) <= book.ShownDigits && len(number) < mostDecimals
+	}
+	// The digits of a float, as a database may give them without saying so. Three decimals still show.
+	var buffer [32]byte
+	value, _ := strconv.ParseFloat(string(number), 64)
+	return len(whole) <= book.ShownDigits-3 && bytes.Equal(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64), number)
 }
 
 func (c *column) serials(times *loader.Vector) book.Column {

@@ -37,11 +37,11 @@ func TestCellsAsAnotherProgramReadsThem(t *testing.T) {
 
 func TestUntypedFieldsAreJudgedByTheirColumns(t *testing.T) {
 	b := newBench(t)
-	b.Write(t, "a.csv", "id;code;amount;day;doubt;paid\n1;00731;1.234,5;31.01.2024;01/02/2024;true\n2;12;7;01.02.2024;03/04/2024;false\n")
+	b.Write(t, "a.csv", "id;code;amount;day;doubt;paid\n1;00731;35.176,592000000004;31.01.2024;01/02/2024;true\n2;12;0,33333333333333333333;01.02.2024;03/04/2024;false\n")
 	report := b.MustRun(t, "steps:\n  - text_input: {path: a.csv}\n  - excel_output: {path: a.xlsx, header: false}\n")
 	expectLines(t, runScript(t, b, "list_cells.py", "a.xlsx"), "# Sheet1",
-		"number:1 | text:00731 | number:1234.5 | time:2024-01-31 00:00:00 | text:01/02/2024 | boolean:True",
-		"number:2 | text:12 | number:7 | time:2024-02-01 00:00:00 | text:03/04/2024 | boolean:False")
+		"number:1 | text:00731 | number:35176.592000000004 | time:2024-01-31 00:00:00 | text:01/02/2024 | boolean:True",
+		"number:2 | text:12 | text:0.33333333333333333333 | time:2024-02-01 00:00:00 | text:03/04/2024 | boolean:False")
 	expectNotes(t, report, "wrote doubt as text")
 }
 

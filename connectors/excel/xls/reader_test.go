@@ -23,12 +23,12 @@ func sample() []byte {
 		appendRecord(nil, recordSST, []int{2, 0, 3, 0, 2}, richText, 1, 0, 'a'), appendRecord(nil, recordContinue, nil, wideText, 0x16, 4, 0, 0),
 		appendRecord(nil, recordContinue, nil, 0, 0, 1, 0, 0, 'z'), end)
 	le.PutUint32(head[position:], uint32(len(head)))
-	return slices.Concat(head, appendBOF(nil, worksheetStream),
+	return slices.Concat(head, opening(worksheetStream),
 		formula(1, math.Float64bits(2.5)),
 		formula(2, 0xffff<<48), appendRecord(nil, recordShrFmla, []int{0}), appendRecord(nil, recordString, []int{2}, 0, 'o', 0xe9),
 		formula(3, 0xffff<<48|1<<16|1), formula(4, 0xffff<<48|7<<16|2), formula(5, 0xffff<<48|3),
 		appendRecord(nil, recordMulRK, []int{6, 0, 0, 1234<<2 | 3, 0, firstCellXF, 61<<2 | 2, 0, 1}),
-		appendBOF(nil, 0x20), appendRecord(nil, recordRK, []int{0, 0, 0, 6, 0}), end,
+		opening(0x20), appendRecord(nil, recordRK, []int{0, 0, 0, 6, 0}), end,
 		appendRecord(nil, recordLabelSST, []int{0, 0, 0, 0, 0}), appendRecord(nil, recordLabelSST, []int{0, 1, 0, 1, 0}), end)
 }
 

@@ -110,14 +110,14 @@ func (w *Writer) Save(to io.Writer, sheets []book.Sheet, styles []book.Style) er
 	return writeCompound(to, parts)
 }
 
-func appendBOF(dst []byte, sort int) []byte {
+func opening(sort int) []byte {
 	const build, year = 0x0dbb, 1996
-	return appendRecord(dst, recordBOF, []int{biff8, sort, build, year, 0, 0, 6, 0})
+	return appendRecord(nil, recordBOF, []int{biff8, sort, build, year, 0, 0, 6, 0})
 }
 
 func workbookHead(styles []book.Style) []byte {
 	const utf16Page, automaticColour, normal, bold = 1200, 0x7fff, 400, 700
-	out := appendRecord(appendBOF(nil, workbookStream), recordCodePage, []int{utf16Page})
+	out := appendRecord(opening(workbookStream), recordCodePage, []int{utf16Page})
 	out = appendRecord(out, recordWindow1, []int{480, 90, 24000, 14000, 0x0038, 0, 0, 1, 600})
 	out = appendRecord(out, recordDate1904, []int{0})
 	for _, weight := range []int{normal, normal, normal, normal, bold} {
@@ -144,7 +144,7 @@ func workbookHead(styles []book.Style) []byte {
 }
 
 func sheetHead(sheet book.Sheet) []byte {
-	out := appendBOF(nil, worksheetStream)
+	out := opening(worksheetStream)
 	for i, width := range sheet.Widths {
 		out = appendRecord(out, recordColInfo, []int{i, i, width * 256, firstCellXF, 0, 0})
 	}
