@@ -78,9 +78,17 @@ func (c *checker) job(ctx context.Context, doc *Document, given values, open boo
 
 func (c *checker) task(ctx context.Context, doc *Document, n *node, v values, open bool) error {
 	reader := c.reader(doc, v)
-	_, badControls := reader.controls(n, limits{})
+	controls, badControls := reader.controls(n, limits{})
+	faults := []error{c.sift(badControls, open)}
+	if controls.when != nil {
+		if wanted, _ := controls.when.test(ctx, c.Run.Clock); !wanted {
+			// It may be there to guard against a variable without a value.
+			v, open = v.withoutEmpty(), true
+			reader = c.reader(doc, v)
+		}
+	}
 	task, options, err := reader.task(n)
-	faults := []error{c.sift(errors.Join(badControls, err), open)}
+	faults = append(faults, c.sift(err, open))
 	if n.Kind == runKind {
 		return errors.Join(append(faults, c.file(ctx, doc, runTask{options}, v, open || err != nil))...)
 	}

@@ -17,8 +17,9 @@ type Settings struct {
 	// Setup is what its pipelines are built with. Params are given to the job, and pass down.
 	Setup loader.Setup
 	// Run is what its pipelines are run with. Without a Clock, the job reads this machine's, once.
-	// Progress is left out in a job that runs tasks side by side.
-	Run     loader.RunSettings
+	Run loader.RunSettings
+	// Watch, if set, gives the Progress of a pipeline that runs while no other task can, and what to call at its end.
+	Watch func() (progress func([]loader.StepReport), done func())
 	Env     []string // of the programs that it starts, as NAME=VALUE
 	Journal Journal  // nil for none
 	Resume  *Resume  // nil to start afresh

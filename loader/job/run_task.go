@@ -93,8 +93,10 @@ func (s *Scope) runPipeline(ctx context.Context, doc *loader.Document, handed va
 	}
 	settings := s.job.Run
 	settings.Log, settings.BeforeCommit = s.Log(), func() { s.Committing(ctx) }
-	if s.job.sideBySide() {
-		settings.Progress = nil
+	if settings.Progress = nil; s.job.Watch != nil && !s.job.sideBySide() {
+		var done func()
+		settings.Progress, done = s.job.Watch()
+		defer done()
 	}
 	if s.controls.retries > 0 || s.job.sideBySide() {
 		settings.Stdin = nil // a second reader would get only the rest of it

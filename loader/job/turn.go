@@ -47,6 +47,9 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 	report := s.report
 	report.Name, report.Kind, report.Status, report.Row = s.name, s.turn.Kind, status, s.row
 	report.Started, report.Seconds, report.MayFail = started, time.Since(started).Seconds(), tolerated
+	if s.turn.pass > 1 {
+		report.Pass = s.turn.pass
+	}
 	if s.nested == nil || len(s.nested.failures) == 0 {
 		report.Errors = loader.Errors(err)
 	}

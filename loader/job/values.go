@@ -39,6 +39,12 @@ func (v values) with(set ...Variable) values {
 	return changed
 }
 
+func (v values) withoutEmpty() values {
+	kept := maps.Clone(v)
+	maps.DeleteFunc(kept, func(_ string, value any) bool { return value == nil || value == "" })
+	return kept
+}
+
 // firstValues are the variables that a run starts with.
 func firstValues(clock time.Time, asOf *loader.Moment, params map[string]string) values {
 	if asOf != nil {
