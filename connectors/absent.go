@@ -14,8 +14,8 @@ func (s *Session) IsAbsent() bool {
 	return ok && keeper.IsAbsent(s.Profile)
 }
 
-// leaveStandIn opens the real database, creating it if need be.
-func (s *Session) leaveStandIn(ctx context.Context) error {
+// LeaveStandIn opens the real database, creating it if need be.
+func (s *Session) LeaveStandIn(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.standIn {

@@ -190,7 +190,11 @@ const (
 	LockTimedOut         // someone else held a lock for too long
 	ConnectionLost       // the server is gone, and with it the transaction
 	Refused              // a row breaks a constraint, a trigger's rule or the limits of a type
+	Busy                 // a deadlock, or a server that is starting or full
 )
+
+// Passes reports whether the same work may succeed a while later.
+func (f Fault) Passes() bool { return f == LockTimedOut || f == ConnectionLost || f == Busy }
 
 // ResultColumn is a column of a query's result.
 type ResultColumn struct {

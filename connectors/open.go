@@ -60,10 +60,10 @@ func (s *Session) connect(ctx context.Context, access loader.Access) error {
 	conn, err := pool.Connx(ctx)
 	if err != nil {
 		_ = pool.Close()
-		explained := s.Dialect.Explain(err)
+		explained := s.classify(err)
 		return &loader.Error{
 			Message: "cannot connect to " + s.Profile.Name + " (" + identity + "): " + explained.Message,
-			Hint:    explained.Hint, Cause: err,
+			Hint:    explained.Hint, Passing: explained.Fault.Passes(), Cause: err,
 		}
 	}
 	s.pool, s.identity, s.conn, s.db = pool, cmp.Or(s.identity, identity), conn, conn

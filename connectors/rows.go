@@ -22,7 +22,7 @@ type Cursor struct {
 	targets []any
 	count   int64
 	size    int
-	cancel func() // nil, or ends a query whose other rows a driver would read on closing
+	cancel  func() // nil, or ends a query whose other rows a driver would read on closing
 }
 
 // cell receives the values of one column.

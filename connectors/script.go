@@ -11,6 +11,7 @@ import (
 // ScriptStatement is one statement of a script.
 type ScriptStatement struct {
 	SQL       string
+	Args      []any // set by a caller that binds its parameters
 	Line      int64
 	Verb      string // its first word, in lower case
 	GivesRows bool
@@ -154,6 +155,14 @@ func (p *splitter) finish() {
 	p.current, p.start, p.head, p.depth, p.previous = ScriptStatement{}, -1, nil, 0, token{}
 }
 
+// BeginScript starts a transaction for the statements that follow, which Commit ends.
+func (s *Session) BeginScript(ctx context.Context) error {
+	if err := s.LeaveStandIn(ctx); err != nil {
+		return err
+	}
+	return s.begin(ctx)
+}
+
 // RunScriptStatement runs one statement of a script, which commits by itself unless
 // the script began a transaction. It lends the cursor of a statement that gives
 // rows, and otherwise gives the number of rows changed.
@@ -170,7 +179,7 @@ func (s *Session) RunScriptStatement(ctx context.Context, st ScriptStatement, re
 			return 0, err
 		}
 	}
-	changed, err = s.RunBound(ctx, st, Statement{SQL: st.SQL}, read)
+	changed, err = s.RunBound(ctx, st, Statement{SQL: st.SQL, Args: st.Args}, read)
 	switch {
 	case implicit && err != nil:
 		_ = s.tx.Rollback() // the statement's error says more

@@ -45,7 +45,7 @@ type Session struct {
 	db       Queryer   // tx once there is one, else conn
 	join     JoinStyle // how the planner is steered
 	prepared map[string]*sqlx.Stmt
-	standIn  bool // see leaveStandIn
+	standIn  bool // see LeaveStandIn
 	// allowStop lets the end of the run end the transaction, until the result is called.
 	allowStop func() (forbid func() bool)
 }
@@ -126,7 +126,7 @@ func (s *Session) logTime(purpose string, started time.Time) {
 
 // Exec runs a statement and gives the number of rows that it matched.
 func (s *Session) Exec(ctx context.Context, st Statement) (rows int64, err error) {
-	if err := s.leaveStandIn(ctx); err != nil {
+	if err := s.LeaveStandIn(ctx); err != nil {
 		return 0, err
 	}
 	err = s.run(ctx, st, func(db Queryer) error {
@@ -192,7 +192,7 @@ func (s *Session) explain(err error) error {
 	}
 	explained := s.classify(err)
 	explained.Message = strings.NewReplacer(s.standsFor...).Replace(explained.Message)
-	fault := &loader.Error{Message: "connection " + s.Profile.Name + ": " + explained.Message, Hint: explained.Hint, Cause: err}
+	fault := &loader.Error{Message: "connection " + s.Profile.Name + ": " + explained.Message, Hint: explained.Hint, Passing: explained.Fault.Passes(), Cause: err}
 	if s.IsAbsent() && fault.Hint == "" {
 		fault.Hint = s.absentHint()
 	}

@@ -63,7 +63,7 @@ func (s *Session) Begin(ctx context.Context) error {
 	if s.Writers() == 0 {
 		return nil
 	}
-	if err := s.leaveStandIn(ctx); err != nil {
+	if err := s.LeaveStandIn(ctx); err != nil {
 		return err
 	}
 	slices.SortStableFunc(s.claims, func(a, b Claim) int { return cmp.Compare(a.Table.Name.String(), b.Table.Name.String()) })

@@ -22,7 +22,7 @@ func InputOptions(own ...loader.Option) []loader.Option {
 			{Name: "file_field", Type: loader.TextOption, Help: "The name of a field to add, with the file that each row came from."},
 			{Name: "line_field", Type: loader.TextOption, Help: "The name of a field to add, with each row's line in its file."},
 		},
-		nameOptions(),
+		SelectionOptions(),
 		[]loader.Option{
 			{Name: "optional", Type: loader.BooleanOption, Default: "false", Help: "Whether a path that finds no file, or an empty file, gives no rows instead of an error."},
 			pathFieldOption(),

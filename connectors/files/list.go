@@ -38,7 +38,7 @@ func ListSpec() *loader.Spec {
 				{Name: "path", Type: loader.PathsOption, Help: "Folders, files, or patterns such as *.csv and inbox/**/*.csv."},
 				{Name: "find", Type: loader.ChoiceOption, Default: findFiles, Choices: []string{findFiles, findFolders, findBoth}, Help: "What to list."},
 			},
-			nameOptions(),
+			SelectionOptions(),
 			[]loader.Option{
 				{Name: "optional", Type: loader.BooleanOption, Default: "false", Help: "Whether a missing folder or file gives no rows instead of an error."},
 				pathFieldOption(),

@@ -28,14 +28,15 @@ type Selection struct {
 	Listing bool
 }
 
-func nameOptions() []loader.Option {
+// SelectionOptions are the options that narrow what paths find.
+func SelectionOptions() []loader.Option {
 	return []loader.Option{
 		{Name: "pattern", Type: loader.TextOption, Help: "A regular expression that the whole name of a file must match. A folder in path then stands for its files."},
 		{Name: "exclude", Type: loader.TextOption, Help: "A regular expression for the whole names of files to leave out."},
 	}
 }
 
-// ReadSelection checks the options of SelectionOptions.
+// ReadSelection checks the options of SelectionOptions, and reads `optional`.
 func ReadSelection(options *loader.Options) (Selection, error) {
 	var faults []error
 	compile := func(option string) *regexp.Regexp {

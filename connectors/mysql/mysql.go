@@ -132,6 +132,8 @@ func (d Dialect) Explain(err error) connectors.Explanation {
 		explained.Fault = connectors.NotFound
 	case 1205:
 		explained.Fault = connectors.LockTimedOut
+	case 1213, 1040, 1203: // a deadlock; too many connections
+		explained.Fault = connectors.Busy
 	case 1053, 1927: // shutdown; killed
 		explained.Fault = connectors.ConnectionLost
 	case 1045, 1698:

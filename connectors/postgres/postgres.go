@@ -117,6 +117,8 @@ func (Dialect) Explain(err error) connectors.Explanation {
 		explained.Fault = connectors.AlreadyExists
 	case "lock_not_available":
 		explained.Fault = connectors.LockTimedOut
+	case "deadlock_detected", "serialization_failure", "cannot_connect_now", "too_many_connections":
+		explained.Fault = connectors.Busy
 	case "admin_shutdown", "crash_shutdown":
 		explained.Fault = connectors.ConnectionLost
 	case "invalid_password", "invalid_authorization_specification":

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -99,7 +97,7 @@ func (a *app) openProject(ctx context.Context, connection string, flags migrateF
 		return project, err
 	}
 	project = migrations.Project{Table: flags.table, OutOfOrder: flags.outOfOrder}
-	if project.Files, err = a.readMigrations(ctx, flags.dir); errors.Is(err, fs.ErrNotExist) {
+	if project.Files, err = migrations.ReadDir(flags.dir); errors.Is(err, fs.ErrNotExist) {
 		return project, loader.Invalidf("there is no folder %s", flags.dir).Hintf("Start one with ladle migrate create NAME, or name another with --dir.")
 	} else if err != nil {
 		return project, explainUnreadable(flags.dir, err)
@@ -110,20 +108,6 @@ func (a *app) openProject(ctx context.Context, connection string, flags migrateF
 	}
 	project.Session, err = open(ctx, config, connection, loader.Access{ReadOnly: command == "status"})
 	return project, err
-}
-
-func (a *app) readMigrations(ctx context.Context, dir string) (files []migrations.File, err error) {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".sql") && !strings.HasPrefix(name, ".") && !entry.IsDir() {
-			source, err := a.readScript(ctx, nil, filepath.Join(dir, name))
-			if err != nil {
-				return nil, err
-			}
-			files = append(files, migrations.File{Path: source.file, Text: source.text})
-		}
-	}
-	return files, err
 }
 
 func (a *app) showMoves(ctx context.Context, project migrations.Project, moves []migrations.Move, err error, verb, idle string) error {

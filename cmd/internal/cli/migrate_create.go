@@ -51,7 +51,7 @@ func (a *app) migrateCreateCommand(shared *migrateFlags) *cobra.Command {
 }
 
 func (a *app) createMigration(ctx context.Context, dir, name string, flags draftFlags) error {
-	earlier, err := a.readMigrations(ctx, dir)
+	earlier, err := migrations.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return explainUnreadable(dir, err)
 	}

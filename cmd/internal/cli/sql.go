@@ -8,11 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -173,19 +170,9 @@ func (a *app) readScript(ctx context.Context, statement []string, file string) (
 		saved, err = os.ReadFile(file)
 	}
 	if err == nil {
-		saved, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+		source.text, err = connectors.DecodeScript(source.file, saved)
 	}
-	if err != nil {
-		return source, explainUnreadable(source.file, err)
-	}
-	source.text = strings.ReplaceAll(connectors.WithLineFeeds(string(saved)), "\r\n", "\n")
-	for n, line := range strings.Split(source.text, "\n") {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return source, loader.Invalidf("the script is not UTF-8").Hintf("Save it again as UTF-8.").
-				At(loader.Place{File: source.file, Line: int64(n + 1)})
-		}
-	}
-	return source, nil
+	return source, explainUnreadable(source.file, err)
 }
 
 // readAll gives up when ctx is done, since a read from a terminal or pipe cannot be interrupted.
