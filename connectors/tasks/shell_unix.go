@@ -1,0 +1,51 @@
+//go:build unix
+
+package tasks
+
+import (
+	"context"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+const systemShell = "/bin/sh"
+
+func shellCommand(ctx context.Context, script string, args []string, addArgs bool) (*exec.Cmd, func(), error) {
+	if addArgs {
+		script += ` "$@"`
+	}
+	return exec.CommandContext(ctx, systemShell, append([]string{"-euc", script, "sh"}, args...)...), func() {}, nil
+}
+
+// runWithChildren runs a command in a process group of its own. The group's leader only
+// waits for its input to end, as it does even when Ladle is killed, and then kills the group.
+func runWithChildren(cmd *exec.Cmd) error {
+	guard := exec.Command(systemShell, "-c", "trap '' TERM HUP; echo; read line || kill -s KILL 0")
+	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := guard.StdinPipe()
+	if err != nil {
+		return err
+	}
+	ready, err := guard.StdoutPipe()
+	if err == nil {
+		err = guard.Start()
+	}
+	if err != nil {
+		return err
+	}
+	_, _ = ready.Read(make([]byte, 1))
+	stopped := false
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
+	cmd.WaitDelay = 2 * time.Second // also what a stopped command gets to clean up
+	cmd.Cancel = func() error {
+		stopped = true
+		return syscall.Kill(-guard.Process.Pid, syscall.SIGTERM)
+	}
+	if err = cmd.Run(); !stopped {
+		_, _ = lifeline.Write([]byte("\n")) // what a finished command leaves running is meant to stay
+	}
+	_ = lifeline.Close()
+	_ = guard.Wait()
+	return err
+}
