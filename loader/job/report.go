@@ -42,7 +42,7 @@ type TaskReport struct {
 	Name     string          `json:"name"`
 	Kind     string          `json:"kind"`
 	Status   Status          `json:"status"`
-	Pass int `json:"pass,omitempty"` // in a loop, from the second on
+	Pass     int             `json:"pass,omitempty"`     // in a loop, from the second on
 	Row      int             `json:"row,omitempty"`      // under for_each, also for the tasks of a job that runs for the row
 	Kept     bool            `json:"kept,omitempty"`     // it ended in the run that this one resumes
 	MayFail  bool            `json:"may_fail,omitempty"` // set where it failed

@@ -19,7 +19,7 @@ type Settings struct {
 	// Run is what its pipelines are run with. Without a Clock, the job reads this machine's, once.
 	Run loader.RunSettings
 	// Watch, if set, gives the Progress of a pipeline that runs while no other task can, and what to call at its end.
-	Watch func() (progress func([]loader.StepReport), done func())
+	Watch   func() (progress func([]loader.StepReport), done func())
 	Env     []string // of the programs that it starts, as NAME=VALUE
 	Journal Journal  // nil for none
 	Resume  *Resume  // nil to start afresh

@@ -65,7 +65,12 @@ func TestEveryExampleBuilds(t *testing.T) {
 
 func newValidator(t *testing.T, defaults map[string]loader.Defaults) *jsonschema.Schema {
 	t.Helper()
-	schema, err := jsonschema.UnmarshalJSON(bytes.NewReader(reference.Schema(catalog.Registry().Steps, defaults)))
+	return compile(t, reference.Schema(catalog.Registry().Steps, defaults))
+}
+
+func compile(t *testing.T, text []byte) *jsonschema.Schema {
+	t.Helper()
+	schema, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -27,18 +27,23 @@ func Schema(specs []*loader.Spec, defaults map[string]loader.Defaults) []byte {
 		step[spec.Kind] = stepSchema(spec, defaults[spec.Kind])
 		oneKind = append(oneKind, schema{"required": []string{spec.Kind}})
 	}
+	return fileSchema("pipeline", "steps", schema{
+		"steps": schema{"description": "The steps. Each has one kind, with its options.", "type": "array", "minItems": 1, "items": schema{
+			"type": "object", "properties": step, "additionalProperties": false, "oneOf": oneKind,
+		}},
+	})
+}
+
+// fileSchema adds to a file's own sections what pipelines and jobs have in common.
+func fileSchema(what, required string, sections schema) []byte {
+	sections["name"] = described("The "+what+"'s name in reports. By default the file's.", ref("value"))
+	sections["description"] = described("Free text.", ref("value"))
+	sections["params"] = schema{"description": "Parameters with their defaults.", "type": []string{"object", "null"}, "additionalProperties": ref("value")}
+	sections["notes"] = schema{"description": "Remarks on the canvas.", "type": "array"}
 	list := schema{"type": []string{"string", "number", "boolean", "null", "array"}, "items": ref("value")}
 	root := schema{
-		"$schema": "http://json-schema.org/draft-07/schema#", "title": "Ladle pipeline",
-		"type": "object", "required": []string{"steps"}, "additionalProperties": false,
-		"properties": schema{
-			"name":        described("The pipeline's name in reports. By default the file's.", ref("value")),
-			"description": described("Free text.", ref("value")),
-			"params":      schema{"description": "Parameters with their defaults.", "type": []string{"object", "null"}, "additionalProperties": ref("value")},
-			"steps": schema{"description": "The steps. Each has one kind, with its options.", "type": "array", "minItems": 1, "items": schema{
-				"type": "object", "properties": step, "additionalProperties": false, "oneOf": oneKind,
-			}},
-		},
+		"$schema": "http://json-schema.org/draft-07/schema#", "title": "Ladle " + what,
+		"type": "object", "required": []string{required}, "additionalProperties": false, "properties": sections,
 		"definitions": schema{
 			"value":    schema{"type": []string{"string", "number", "boolean", "null"}},
 			"list":     list,

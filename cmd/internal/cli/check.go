@@ -21,8 +21,8 @@ func (a *app) checkCommand() *cobra.Command {
 	var offline bool
 	cmd := &cobra.Command{
 		Use:               "check FILE...",
-		Short:             "Find the mistakes in pipeline files, without running them",
-		Long:              "Find the mistakes in pipeline files, and hold each step against its files and tables. Nothing is changed.",
+		Short:             "Find the mistakes in pipelines and jobs, without running them",
+		Long:              "Find the mistakes in pipelines and jobs, and hold each step against its files and tables. Nothing is changed.",
 		Example:           "  ladle check customers.yaml\n  ladle check --offline customers.yaml orders.yaml",
 		Args:              arguments(1, -1, "one or more pipeline files"),
 		ValidArgsFunction: completePipelines,
@@ -51,10 +51,7 @@ func (a *app) check(ctx context.Context, paths, params []string, offline bool) e
 	var files []checkedFile
 	var faults []error
 	for _, path := range expandPatterns(paths) {
-		pipeline, err := buildFile(path, setup)
-		if err == nil && !offline {
-			err = pipeline.Check(ctx, a.runSettings(config))
-		}
+		err := a.checkFile(ctx, path, config, setup, offline)
 		files = append(files, checkedFile{File: path, OK: err == nil})
 		for _, fault := range loader.Errors(err) {
 			fault.Invalid = fault.Invalid || ctx.Err() == nil && !slices.Contains(unreachable, fault.Message)

@@ -18,6 +18,7 @@ import (
 	"github.com/ladle-etl/ladle/configs"
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/job"
 )
 
 // Process is what a command gets from the system, apart from the current folder.
@@ -52,6 +53,7 @@ func Main(ctx context.Context, process Process) int {
 type app struct {
 	process  Process
 	registry *loader.Registry
+	tasks    *job.Registry
 	out, err *screen
 	progress *progress
 
@@ -63,7 +65,7 @@ type app struct {
 
 func newApp(process Process) *app {
 	a := &app{
-		process: process, registry: catalog.Registry(),
+		process: process, registry: catalog.Registry(), tasks: catalog.Tasks(),
 		out: newScreen(process.Stdout, process.Env), err: newScreen(process.Stderr, process.Env),
 	}
 	a.progress = &progress{screen: a.err}
@@ -121,7 +123,7 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.demoCommand(), a.initCommand(), a.loadCommand(), a.runCommand(), a.checkCommand(),
-		a.previewCommand(), a.fieldsCommand(), a.stepsCommand(),
+		a.previewCommand(), a.fieldsCommand(), a.stepsCommand(), a.tasksCommand(),
 		a.historyCommand(), a.auditCommand(), a.undoCommand(), a.repointCommand(), a.marksCommand(),
 		a.sqlCommand(), a.connectionsCommand(), a.migrateCommand(), a.completionCommand(),
 	}
@@ -135,7 +137,7 @@ func (a *app) config() (*configs.Config, error) {
 		return nil, err
 	}
 	return configs.Load(configs.Sources{
-		Dir: dir, UserDir: a.process.UserDir, Env: a.process.Env, Connections: a.connections, Steps: a.registry.Steps,
+		Dir: dir, UserDir: a.process.UserDir, Env: a.process.Env, Connections: a.connections, Steps: catalog.WithDefaults(a.registry, a.tasks),
 	})
 }
 

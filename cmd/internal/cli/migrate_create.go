@@ -103,7 +103,7 @@ func (a *app) findProvision(ctx context.Context, flags draftFlags) (*migrations.
 	}
 	build := func(registry *loader.Registry) (*loader.Pipeline, error) {
 		setup.Registry = registry
-		return buildFile(flags.from, setup)
+		return a.buildFile(ctx, flags.from, setup)
 	}
 	userOf := func(connection string) string {
 		user, _ := config.ReplacedUser(connection) // matters only for the connection that is chosen below

@@ -56,7 +56,7 @@ func (a *app) preview(ctx context.Context, args []string, flags previewFlags) (e
 	case isPipeline && given != "":
 		return loader.Invalidf("--%s is for data files", given).Hintf("In a pipeline, it is an option of the step that reads the file.")
 	case isPipeline:
-		subject, err = a.pipelineSubject(args[0], flags)
+		subject, err = a.pipelineSubject(ctx, args[0], flags)
 	case flags.step != "" || len(flags.params) > 0:
 		return loader.Invalidf("--step and --param are for pipeline files, which end in .yaml")
 	default:
@@ -72,13 +72,13 @@ func (a *app) preview(ctx context.Context, args []string, flags previewFlags) (e
 	return err
 }
 
-func (a *app) pipelineSubject(path string, flags previewFlags) (subject inspect.Subject, err error) {
+func (a *app) pipelineSubject(ctx context.Context, path string, flags previewFlags) (subject inspect.Subject, err error) {
 	config, setup, err := a.pipelineSetup(flags.params)
 	if err != nil {
 		return subject, err
 	}
-	doc, err := loader.ReadDocument(path)
-	return inspect.Subject{Document: doc, Step: flags.step, Setup: setup, Settings: a.runSettings(config)}, explainUnreadable(path, err)
+	doc, err := a.readPipeline(ctx, path)
+	return inspect.Subject{Document: doc, Step: flags.step, Setup: setup, Settings: a.runSettings(config)}, err
 }
 
 // sourceSubject reads arguments as load reads its SOURCE.

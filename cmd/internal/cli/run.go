@@ -23,6 +23,15 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	addShowSQLFlag(cmd, &f.showSQL)
 }
 
+// moment gives --as-of, or nil if the run is not dated by it.
+func (f *runFlags) moment(dated bool) (*loader.Moment, error) {
+	if !dated {
+		return nil, nil
+	}
+	moment, err := readTimeFlag("as-of", f.asOf)
+	return &moment, err
+}
+
 func addShowSQLFlag(cmd *cobra.Command, showSQL *bool) {
 	cmd.Flags().BoolVar(showSQL, "show-sql", false, "Print each statement as it runs.")
 }
@@ -42,28 +51,40 @@ func addParamFlag(cmd *cobra.Command, params *[]string) {
 
 func (a *app) runCommand() *cobra.Command {
 	var flags runFlags
+	var resuming resumeFlags
 	var params []string
 	cmd := &cobra.Command{
 		Use:               "run FILE",
-		Short:             "Run a pipeline file",
-		Long:              "Run a pipeline file. All of its changes are committed, or none.",
-		Example:           "  ladle run customers.yaml\n  ladle run students.yaml -p min_mark=50 --dry-run",
-		Args:              arguments(1, 1, "one pipeline file"),
+		Short:             "Run a pipeline or a job",
+		Long:              "Run a pipeline or a job. A pipeline commits all of its changes, or none. A job that fails keeps\nwhat its tasks have done, and can be resumed.",
+		Example:           "  ladle run customers.yaml\n  ladle run students.yaml -p min_mark=50 --dry-run\n  ladle run nightly.yaml --resume",
+		Args:              arguments(1, 1, "one pipeline or job file"),
 		ValidArgsFunction: completePipelines,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config, setup, err := a.pipelineSetup(params)
 			if err != nil {
 				return err
 			}
-			pipeline, err := buildFile(args[0], setup)
+			parsed, err := a.readFile(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			return a.run(cmd.Context(), pipeline, config, flags, cmd.Flags().Changed("as-of"))
+			settings, dated := a.jobSettings(config, setup), cmd.Flags().Changed("as-of")
+			if settings.Resume, err = resuming.read(parsed); err != nil {
+				return err
+			} else if parsed.Job != nil {
+				return a.runJob(cmd.Context(), parsed.Job, settings, flags, dated)
+			}
+			pipeline, err := loader.Build(parsed.Pipeline, setup)
+			if err != nil {
+				return err
+			}
+			return a.run(cmd.Context(), pipeline, config, flags, dated)
 		},
 	}
 	addParamFlag(cmd, &params)
 	flags.addTo(cmd)
+	resuming.addTo(cmd)
 	return cmd
 }
 
@@ -86,10 +107,19 @@ func (a *app) pipelineSetup(params []string) (*configs.Config, loader.Setup, err
 	return config, setup, nil
 }
 
-func buildFile(path string, setup loader.Setup) (*loader.Pipeline, error) {
-	doc, err := loader.ReadDocument(path)
+// readPipeline is readFile for a command that takes no job.
+func (a *app) readPipeline(ctx context.Context, name string) (*loader.Document, error) {
+	parsed, err := a.readFile(ctx, name)
+	if parsed.Job != nil {
+		return nil, loader.Invalidf("%s is a job", name).Hintf("Name one of the pipelines that it runs.")
+	}
+	return parsed.Pipeline, err
+}
+
+func (a *app) buildFile(ctx context.Context, name string, setup loader.Setup) (*loader.Pipeline, error) {
+	doc, err := a.readPipeline(ctx, name)
 	if err != nil {
-		return nil, explainUnreadable(path, err)
+		return nil, err
 	}
 	return loader.Build(doc, setup)
 }
@@ -99,13 +129,9 @@ func (a *app) runSettings(config *configs.Config) loader.RunSettings {
 }
 
 func (a *app) run(ctx context.Context, pipeline *loader.Pipeline, config *configs.Config, flags runFlags, dated bool) error {
-	var asOf *loader.Moment
-	if dated {
-		moment, err := readTimeFlag("as-of", flags.asOf)
-		if err != nil {
-			return err
-		}
-		asOf = &moment
+	asOf, err := flags.moment(dated)
+	if err != nil {
+		return err
 	}
 	report, err := a.runPipeline(ctx, pipeline, config, flags, asOf)
 	a.show(report, func() {

@@ -65,7 +65,7 @@ func (a *app) steps(word string) error {
 		if len(found) == 1 {
 			printStep(a.out, found[0])
 		} else {
-			printStepList(a.out, groups)
+			printKinds(a.out, groups, "step")
 		}
 	})
 	return nil
@@ -82,7 +82,7 @@ func printEntry(out *screen, name, text string) {
 	out.printf("  %s%s%s\n", out.bold(name), strings.Repeat(" ", max(nameWidth-len(name), 1)), text)
 }
 
-func printStepList(out *screen, groups []reference.Category) {
+func printKinds(out *screen, groups []reference.Category, noun string) {
 	for _, group := range groups {
 		out.printf("%s\n", out.bold(group.Name+":"))
 		for _, spec := range group.Steps {
@@ -90,7 +90,7 @@ func printStepList(out *screen, groups []reference.Category) {
 		}
 		out.printf("\n")
 	}
-	out.printf("%s\n", out.faint("ladle steps NAME explains a step."))
+	out.printf("%s\n", out.faint("ladle "+noun+"s NAME explains a "+noun+"."))
 }
 
 func printStep(out *screen, spec *loader.Spec) {
@@ -107,6 +107,9 @@ func printStep(out *screen, spec *loader.Spec) {
 			facts += "; by default " + option.Default
 		}
 		printEntry(out, option.Name, option.Help+" "+out.faint("("+facts+")"))
+	}
+	if spec.NoRows {
+		return
 	}
 	var shared []string
 	for _, option := range loader.ErrorOptions() {

@@ -12,24 +12,12 @@ import (
 // printSummary shows a run that ended well.
 func printSummary(out *screen, report *loader.Report) {
 	steps := out.table(left("step"), right("read"), right("written"), right("rejected"), right("seconds"))
-	var results []*dimension.Result
-	var notes []string
 	for _, step := range report.Steps {
 		steps.add(visible(step.Name), grouped(step.Read), grouped(step.Written), grouped(step.Rejected), fmt.Sprintf("%.2f", step.Seconds))
-		if result, isDimension := step.Result.(*dimension.Result); isDimension {
-			results = append(results, result)
-		}
-		for _, note := range step.Notes {
-			notes = append(notes, out.faint(visible(step.Name)+":")+" "+visible(note))
-		}
 	}
 	steps.flush()
-	if len(notes) > 0 {
-		out.printf("\n%s\n", strings.Join(notes, "\n"))
-	}
-	if len(results) > 0 {
-		printDimensions(out, results)
-	}
+	results, notes := stepResults(out, report, "")
+	printResults(out, results, notes)
 	switch {
 	case report.DryRun:
 		out.printf("\n%s nothing was changed. The counts are what a real run would do.\n", out.notable("Dry run:"))
@@ -37,6 +25,28 @@ func printSummary(out *screen, report *loader.Report) {
 		out.printf("\n%s in %.2f s. There was nothing to commit.\n", out.good("Done"), report.Seconds)
 	default:
 		out.printf("\n%s in %.2f s. %s\n", out.good("Done"), report.Seconds, whatStands(report))
+	}
+}
+
+// stepResults gathers what the steps said of their work. The prefix goes before a step's name.
+func stepResults(out *screen, report *loader.Report, prefix string) (results []*dimension.Result, notes []string) {
+	for _, step := range report.Steps {
+		if result, isDimension := step.Result.(*dimension.Result); isDimension {
+			results = append(results, result)
+		}
+		for _, note := range step.Notes {
+			notes = append(notes, out.faint(visible(prefix+step.Name)+":")+" "+visible(note))
+		}
+	}
+	return results, notes
+}
+
+func printResults(out *screen, results []*dimension.Result, notes []string) {
+	if len(notes) > 0 {
+		out.printf("\n%s\n", strings.Join(notes, "\n"))
+	}
+	if len(results) > 0 {
+		printDimensions(out, results)
 	}
 }
 

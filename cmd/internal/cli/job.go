@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ladle-etl/ladle/configs"
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/job"
+)
+
+// resumeFlags are the flags that only a job takes.
+type resumeFlags struct {
+	resume bool
+	job.Resume
+}
+
+func (f *resumeFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.resume, "resume", false, "Go on from where the job's last run stopped, with its clock and parameters.")
+	cmd.Flags().StringArrayVar(&f.Redo, "redo", nil, "With --resume, run this `TASK` again although its changes may stand. Repeatable.")
+	cmd.Flags().StringArrayVar(&f.Skip, "skip", nil, "With --resume, take this `TASK` as done. Repeatable.")
+}
+
+func (f *resumeFlags) read(parsed job.Parsed) (*job.Resume, error) {
+	switch {
+	case !f.resume && len(f.Redo)+len(f.Skip) > 0:
+		return nil, loader.Invalidf("--redo and --skip go with --resume")
+	case !f.resume:
+		return nil, nil
+	case parsed.Job == nil:
+		return nil, loader.Invalidf("--resume is for jobs").Hintf("A pipeline commits all of its changes or none, so just run it again.")
+	}
+	return &f.Resume, nil
+}
+
+// source is where the files to run come from.
+func (a *app) source() job.Source { return job.Disk{} }
+
+// readFile reads the pipeline or job that the command line names.
+func (a *app) readFile(ctx context.Context, name string) (job.Parsed, error) {
+	file, err := a.source().Fetch(ctx, job.File{}, name)
+	if err != nil {
+		return job.Parsed{}, explainUnreadable(name, err)
+	}
+	return a.tasks.Parse(file)
+}
+
+func (a *app) jobSettings(config *configs.Config, setup loader.Setup) job.Settings {
+	return job.Settings{Registry: a.tasks, Source: a.source(), Setup: setup, Run: a.runSettings(config), Env: a.process.Env}
+}
+
+// checkFile finds the mistakes of a pipeline or job.
+func (a *app) checkFile(ctx context.Context, name string, config *configs.Config, setup loader.Setup, offline bool) error {
+	parsed, err := a.readFile(ctx, name)
+	if err != nil {
+		return err
+	} else if parsed.Job != nil {
+		return job.Check(ctx, parsed.Job, a.jobSettings(config, setup), !offline)
+	}
+	pipeline, err := loader.Build(parsed.Pipeline, setup)
+	if err != nil || offline {
+		return err
+	}
+	return pipeline.Check(ctx, a.runSettings(config))
+}
+
+func (a *app) runJob(ctx context.Context, doc *job.Document, settings job.Settings, flags runFlags, dated bool) (err error) {
+	if settings.Run.AsOf, err = flags.moment(dated); err != nil {
+		return err
+	}
+	if settings.Run.DryRun = flags.dryRun; flags.showSQL {
+		settings.Run.ShowSQL = a.printSQL
+	} else {
+		settings.Watch = func() (func([]loader.StepReport), func()) { return a.progress.watcher(), a.progress.clear }
+	}
+	report, err := job.Run(ctx, doc, settings)
+	if report == nil {
+		return err
+	}
+	a.outcome.report, a.outcome.stands = &loader.Report{Status: report.Status}, whatAJobLeaves(report)
+	if settings.Journal != nil && !report.DryRun {
+		a.outcome.stands += " To go on from there:\n  ladle " + visible(shellLine("run", doc.File.Name, "--resume"))
+	}
+	a.show(report, func() { a.printJob(report) })
+	return err
+}
