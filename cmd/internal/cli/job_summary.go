@@ -26,7 +26,7 @@ func (a *app) printJob(report *job.Report) {
 			continue
 		}
 		seconds := ""
-		if !task.Started.IsZero() && !task.Kept {
+		if !task.Started.IsZero() && !task.Kept && task.Status != job.Skipped {
 			seconds = fmt.Sprintf("%.2f", task.Seconds)
 		}
 		rows.add(visible(task.Name), taskResult(out, task), seconds, visible(strings.Join(a.taskDeeds(task), "; ")))
