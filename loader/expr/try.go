@@ -2,9 +2,13 @@ package expr
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
 )
+
+// tryRows is how many rows are tried together once one has failed, so that each failure wastes little.
+const tryRows = 32
 
 func (b *binder) try(s *syntax, args []*node) (*node, error) {
 	subject := args[0]
@@ -13,59 +17,53 @@ func (b *binder) try(s *syntax, args []*node) (*node, error) {
 	}
 	return &node{at: s.at, typ: subject.typ, values: func(f *frame) (loader.Vector, error) {
 		values, failed, err := b.attempt(f, subject)
-		if !failed {
+		if failed == nil {
 			return values, err
 		}
+		rows := make([]int, f.size)
+		for row := range rows {
+			rows[row] = f.batchRow(row)
+		}
 		out := loader.NewVector(f.size, 0)
-		err = b.attemptHalves(f, subject, &out)
-		return out, err
+		for some := range slices.Chunk(rows, tryRows) {
+			if err := b.appendTried(&out, *f, some, subject); err != nil {
+				return out, err
+			}
+		}
+		return out, nil
 	}}, nil
 }
 
-// attempt reports as failed, and not as an error, what a row's own values brought about.
-func (b *binder) attempt(f *frame, n *node) (values loader.Vector, failed bool, err error) {
+// attempt gives as failed, and not as an error, what a row's own values brought about.
+func (b *binder) attempt(f *frame, n *node) (values loader.Vector, failed *loader.RowError, err error) {
 	*b.grave = false
 	values, err = n.eval(f)
-	if _, blamed := errors.AsType[*loader.RowError](err); blamed && !*b.grave {
-		return values, true, nil
+	if failed, blamed := errors.AsType[*loader.RowError](err); blamed && !*b.grave {
+		return values, failed, nil
 	}
-	return values, false, err
+	return values, nil, err
 }
 
-// attemptHalves adds the values of a frame in which some row fails, and NULL for each that does.
-func (b *binder) attemptHalves(f *frame, n *node, out *loader.Vector) error {
-	if f.size == 1 {
-		out.AppendNull()
+// appendTried adds the values for some rows of the batch, and NULL for each that fails.
+func (b *binder) appendTried(out *loader.Vector, f frame, rows []int, n *node) error {
+	if f.rows, f.size = rows, len(rows); f.size == 0 {
 		return nil
 	}
-	for _, half := range [...]*frame{f.stretch(0, f.size/2), f.stretch(f.size/2, f.size)} {
-		values, failed, err := b.attempt(half, n)
-		if failed {
-			err = b.attemptHalves(half, n, out)
-		}
-		if err != nil {
+	values, failed, err := b.attempt(&f, n)
+	if failed != nil {
+		at := slices.Index(rows, failed.Row)
+		if err = b.appendTried(out, f, rows[:at], n); err != nil {
 			return err
 		}
-		for row := 0; row < half.size && !failed; row++ {
-			if value, ok := valueAt(&values, row); ok {
-				out.Append(value)
-			} else {
-				out.AppendNull()
-			}
+		out.AppendNull()
+		return b.appendTried(out, f, rows[at+1:], n)
+	}
+	for row := 0; row < f.size && err == nil; row++ {
+		if value, ok := valueAt(&values, row); ok {
+			out.Append(value)
+		} else {
+			out.AppendNull()
 		}
 	}
-	return nil
-}
-
-// stretch narrows the frame to the rows from one to before another.
-func (f *frame) stretch(from, to int) *frame {
-	narrow := *f
-	if narrow.rows == nil {
-		narrow.rows = make([]int, to)
-		for row := range narrow.rows {
-			narrow.rows[row] = row
-		}
-	}
-	narrow.rows, narrow.size = narrow.rows[from:to], to-from
-	return &narrow
+	return err
 }
