@@ -30,11 +30,13 @@ type Formatter struct {
 	write  func(dst, value []byte) []byte
 	growth int // about how many bytes a value gains
 	number mask.Decimal
+	// judge, if set, gives the formatter that takes this one's place before the first value.
+	judge func(context.Context) (*Formatter, error)
 }
 
 // NewFormatter makes a formatter. Untyped fields and text stay as they are unless the format
-// has a mask, or another locale than that of the field's own mask. A mask that the user
-// gave only for reading never rounds.
+// has a mask or, for an untyped field, another locale. A mask that the user gave only for
+// reading never rounds.
 func NewFormatter(field loader.Field, format Format) (*Formatter, error) {
 	f := &Formatter{field: field.Name}
 	pattern, own := cmp.Or(format.Mask, field.Spelling.Mask), format.Mask == ""
@@ -49,6 +51,9 @@ func NewFormatter(field loader.Field, format Format) (*Formatter, error) {
 		}
 		to := typeToWrite(&field, pattern)
 		if kind = to.Kind; kind == loader.Text {
+			if IsGuessed(field) {
+				f.judge = func(ctx context.Context) (*Formatter, error) { return judgedFormatter(ctx, field, format) }
+			}
 			return f, nil
 		}
 		if f.reader, err = New(field, to, zone); err != nil {
@@ -76,6 +81,32 @@ func NewFormatter(field loader.Field, format Format) (*Formatter, error) {
 		return nil, loader.Invalidf("the mask %s of field %s is wrong: %w", loader.Show(pattern), field.Name, err)
 	}
 	return f, nil
+}
+
+// judgedFormatter is for a file's field that goes to another locale without a mask. Its 1.250 must
+// not stay as it is, so the column is judged as for a new table.
+func judgedFormatter(ctx context.Context, field loader.Field, format Format) (*Formatter, error) {
+	judge, err := newEvidence(&field)
+	for _, origin := range field.Origins {
+		if err == nil {
+			err = gather(ctx, origin.Source, []watcher{{judge, origin.Column}})
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	to, err := judge.verdict(ctx)
+	switch {
+	case !to.Kind.IsNumber() && (!to.Kind.IsTime() || field.Spelling.Locale == "" || err != nil):
+		return &Formatter{field: field.Name}, nil
+	case err != nil:
+		return nil, blameNoRow(err)
+	}
+	f, err := NewFormatter(loader.Field{Name: field.Name, Type: to}, format)
+	if err == nil {
+		f.reader, err = New(field, to, format.Zone)
+	}
+	return f, err
 }
 
 // typeToWrite gives the type as which text is read to be written again, or text if nothing tells.
@@ -192,11 +223,18 @@ func (f *Formatter) setUpTime(kind loader.Kind, pattern string, locale *mask.Loc
 }
 
 // Unchanged reports whether every value is written as it is.
-func (f *Formatter) Unchanged() bool { return f.write == nil && f.reader == nil }
+func (f *Formatter) Unchanged() bool { return f.write == nil && f.reader == nil && f.judge == nil }
 
 // Format gives the values as text: in itself, if they need no change. NULL stays NULL.
 // Text that cannot be read gives a *ValueError.
 func (f *Formatter) Format(ctx context.Context, in *loader.Vector) (loader.Vector, error) {
+	if f.judge != nil {
+		judged, err := f.judge(ctx)
+		if err != nil {
+			return loader.Vector{}, err
+		}
+		*f = *judged
+	}
 	values := *in
 	if f.reader != nil {
 		var err error

@@ -12,13 +12,14 @@ import (
 
 func formatted(t *testing.T, field loader.Field, format Format, value string) string {
 	t.Helper()
+	batch := &loader.Batch{File: "in.csv", Lines: []int64{2, 3}, Columns: make([]loader.Vector, 1)}
+	batch.Columns[0].AppendNull()
+	batch.Columns[0].AppendString(value)
+	field.Origins = []loader.Origin{{Source: oneBatch{batch}}}
 	f, err := NewFormatter(field, format)
 	if err != nil {
 		return err.Error()
 	}
-	batch := &loader.Batch{File: "in.csv", Lines: []int64{2, 3}, Columns: make([]loader.Vector, 1)}
-	batch.Columns[0].AppendNull()
-	batch.Columns[0].AppendString(value)
 	out, err := f.Column(t.Context(), batch, 0)
 	if err != nil {
 		return err.Error()
@@ -106,7 +107,12 @@ func TestFormatter(t *testing.T) {
 		{loader.Instant, loader.Spelling{}, Format{Mask: "d HH:mm Z", Zone: oslo}, "2024-01-31 23:30:00+00", "1 00:30 +0100"},
 		{loader.Instant, loader.Spelling{}, Format{Zone: oslo}, "2024-01-31 23:30:00.5+00", "2024-02-01 00:30:00.5+01:00"},
 		{loader.Untyped, loader.Spelling{Mask: "0.00"}, Format{}, "007", "007"},
-		{loader.Untyped, loader.Spelling{}, Format{Locale: "de"}, "1.10", "1.10"},
+		{loader.Untyped, loader.Spelling{}, Format{Locale: "de"}, "1.10", "1,10"},
+		{loader.Untyped, loader.Spelling{}, Format{Locale: "de"}, "1.10.2", "1.10.2"},
+		{loader.Untyped, loader.Spelling{}, Format{Locale: "de"}, "01/02/2024", "01/02/2024"},
+		{loader.Untyped, loader.Spelling{Locale: "de"}, Format{Locale: "en"}, "1.250", "1250"},
+		{loader.Untyped, loader.Spelling{Locale: "de"}, Format{}, "1.250", "1.250"},
+		{loader.Untyped, loader.Spelling{Locale: "en-GB"}, Format{Locale: "en-US"}, "01/02/2024", "2024-02-01"},
 		{loader.Untyped, loader.Spelling{Mask: "0.00"}, Format{Locale: "de"}, "1.1", "1,10"},
 		{loader.Untyped, loader.Spelling{Locale: "de"}, Format{Mask: "0.00", Locale: "en"}, "1.250", "1250.00"},
 		{loader.Untyped, loader.Spelling{Mask: "dd/MM/yy"}, Format{Mask: "d MMM yyyy"}, "01/02/24", "1 Feb 2024"},

@@ -90,7 +90,7 @@ func (d *Date) addLetter(letter byte) *datePart {
 func (d *Date) checkSlips() error {
 	switch {
 	case d.count("Y") > 0 && d.count("w") == 0 && d.count("MdD") > 0:
-		return errors.New("YYYY means the year that a week is counted in; years are yyyy")
+		return errors.New("the letters YYYY mean the year that a week is counted in; years are yyyy")
 	case d.count("m") > 0 && d.count("yd") > 0 && (d.count("HkhK") == 0 || d.count("m") > 1 && d.count("M") == 0):
 		return errors.New("mm means minutes; months are MM")
 	case d.count("M") > 1 && d.count("HkhK") > 0 && d.count("m") == 0:

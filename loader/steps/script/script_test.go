@@ -161,18 +161,18 @@ func numbers(count int) string {
 	for n := range count {
 		fmt.Fprintf(&rows, "[%d],", n)
 	}
-	return "{fields: {n: integer}, batch: 4096, rows: [" + rows.String() + "]}"
+	return "{fields: {n: integer}, batch: 700, rows: [" + rows.String() + "]}"
 }
 
 func TestRowsKeepTheirOrderAndLinesAcrossEngines(t *testing.T) {
 	const count = 5000
 	report := steptest.New(t, script.Spec()).MustRun(t, pipeline(numbers(count),
-		`fields: {m: integer}, code: "if (n % 7 == 0) skip(); for (let i = 0; i < n % 5; i++) emit({m: i}); m = -n"`))
+		`fields: {m: integer}, code: "if (n % 7 == 0) skip(); for (let i = 0; i < n % 19; i++) emit({m: i}); m = -n"`))
 	got, at := steptest.Collected(report, "collect"), 0
 	for n := range count {
-		for i := 0; i <= n%5 && n%7 != 0; i, at = i+1, at+1 {
+		for i := 0; i <= n%19 && n%7 != 0; i, at = i+1, at+1 {
 			want := fmt.Sprintf("%d | %d", n, i)
-			if i == n%5 {
+			if i == n%19 {
 				want = fmt.Sprintf("%d | %d", n, -n)
 			}
 			if got.Rows[at] != want || got.Places[at].Line != int64(n+1) {

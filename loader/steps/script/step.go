@@ -10,10 +10,7 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-const (
-	maxEngines = 8
-	leastShare = 256 // rows that are worth another engine
-)
+const maxEngines = 8
 
 type step struct {
 	options  *loader.Options
@@ -47,7 +44,7 @@ func (s *step) Describe(_ context.Context, scope *loader.Scope) (rows loader.Row
 func (s *step) Stream(ctx context.Context, scope *loader.Scope) error {
 	engines := make([]*engine, 1)
 	if s.plan.independent {
-		engines = make([]*engine, min(runtime.GOMAXPROCS(0), maxEngines))
+		engines = make([]*engine, min(runtime.GOMAXPROCS(0)+1, maxEngines)) // one more, for a core to go on while another's rows are sent
 	}
 	for i := range engines {
 		var err error
@@ -55,40 +52,41 @@ func (s *step) Stream(ctx context.Context, scope *loader.Scope) error {
 			return err
 		}
 	}
+	var busy sync.WaitGroup
+	defer busy.Wait()
 	defer s.limits.watch(ctx, engines, !s.plan.independent)()
 	if err := engines[0].runOnce(s.plan.start); err != nil {
 		return err
 	}
+	// Engines take batches in turn, and are waited for in the same order.
+	var turns []turn
+	next := 0
 	for batch, err := range scope.Input().Batches(ctx) {
-		if err == nil {
-			err = share(batch, engines[:min(len(engines), batch.Len()/leastShare+1)])
-		}
 		if err != nil {
+			return err
+		}
+		t := turn{engine: engines[next%len(engines)], stopped: make(chan error, 1)}
+		t.batch, t.row, next = batch, 0, next+1
+		busy.Go(func() { t.stopped <- t.runRows() })
+		if turns = append(turns, t); len(turns) == len(engines) {
+			if err := turns[0].finish(<-turns[0].stopped); err != nil {
+				return err
+			}
+			turns = turns[1:]
+		}
+	}
+	for _, t := range turns {
+		if err := t.finish(<-t.stopped); err != nil {
 			return err
 		}
 	}
 	return engines[0].runOnce(s.plan.end)
 }
 
-// share gives each engine a stretch of the batch, and sends what they make in order.
-func share(batch *loader.Batch, engines []*engine) error {
-	faults := make([]error, len(engines))
-	var group sync.WaitGroup
-	for i, e := range slices.Backward(engines) {
-		e.batch, e.row = batch.Slice(batch.Len()*i/len(engines), batch.Len()*(i+1)/len(engines)), 0
-		if i > 0 {
-			group.Go(func() { faults[i] = e.runRows() })
-		} else {
-			faults[i] = e.runRows()
-		}
-	}
-	group.Wait()
-	for i, e := range engines {
-		if err := e.finish(faults[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+// turn is an engine at work on a batch.
+type turn struct {
+	*engine
+	stopped chan error
 }
 
 // finish takes an engine through the rest of its rows, given why it last stopped.
