@@ -40,6 +40,7 @@ func TestPathAloneFindsRowsAndFields(t *testing.T) {
 		"plain values":           {`["a","b"]`, "value", "a", "b"},
 		"arrays":                 {`[[1,"a"],[2]]`, "field_1 | field_2", "1 | a", "2 | NULL"},
 		"odd and clashing names": {`[{"a":{"b":1},"a_b":2,"$.x['*']":3,"":4,"@":5}]`, "a.b | a_b | $.x['*'] | [''] | @", "1 | 2 | 3 | 4 | 5"},
+		"decomposed accents":     {`[{"e\u0301":"Ko\u0308ln"}]`, "é", "Köln"},
 		"escapes":                {`[{"\u00e9":" \ud83d\ude00\/\"\\ "}]`, "é", ` 😀/"\ `},
 	} {
 		t.Run(name, func(t *testing.T) { benchWith(t, c[0]).Expect(t, reading(""), c[1:]...) })

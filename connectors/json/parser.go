@@ -81,13 +81,13 @@ func (p *parser) parse(window *nested.Window, source *files.Source, to nested.Ha
 func (p *parser) more() error {
 	keep := p.pos
 	if p.inLine {
-		keep = p.start
+		keep = min(p.start, p.pos)
 	} else if blank := p.data[keep:]; len(bytes.TrimLeft(blank, " \t\r\n")) == 0 {
 		p.line += int64(bytes.Count(blank, []byte{'\n'}))
 		keep, p.pos = len(p.data), len(p.data)
 	}
 	err := p.window.More(keep, p.line)
-	p.data, p.pos, p.start = p.window.Data, p.pos-keep, 0
+	p.data, p.pos, p.start = p.window.Data, p.pos-keep, p.start-keep
 	return err
 }
 
@@ -97,7 +97,7 @@ func (p *parser) skipLine(fault *loader.Error) error {
 		return fault
 	}
 	end := bytes.IndexByte(p.data[p.start:], '\n')
-	for ; end < 0 && !p.window.Final; end = bytes.IndexByte(p.data, '\n') {
+	for ; end < 0 && !p.window.Final; end = bytes.IndexByte(p.data[p.start:], '\n') {
 		if err := p.more(); err != nil {
 			return err
 		}
@@ -136,12 +136,12 @@ func (p *parser) afterSpaces() byte {
 }
 
 func (p *parser) token() error {
-	c := p.next()
 	p.item.Name, p.item.Whole = nil, false
 	if len(p.closers) == 0 {
-		return p.document(c)
+		p.inLine = false
+		return p.document(p.next())
 	}
-	closer := p.closers[len(p.closers)-1]
+	c, closer := p.next(), p.closers[len(p.closers)-1]
 	if c == closer {
 		return p.close()
 	}

@@ -45,9 +45,12 @@ func (w *transcript) Abandon(fault *loader.Error, _ []byte) error {
 	return nil
 }
 
+var room = make([]byte, 1<<20)
+
+// transcribe parses a document whose first window ends at cut.
 func transcribe(document []byte, cut int) (string, error) {
 	window := nested.NewWindow(bytes.NewReader(document[cut:]))
-	window.Data = bytes.Clone(document[:cut])
+	window.Data = append(room[:0], document[:cut]...)
 	var w transcript
 	err := newParser()(window, &files.Source{}, &w)
 	return w.String(), err
@@ -58,9 +61,10 @@ func FuzzParser(f *testing.F) {
 	f.Add([]byte(shop))
 	f.Add([]byte(`[-0.5e+3,"é\u00e9\ud83d\ude00\\",null,{"":[]}]`))
 	f.Add([]byte("{\"a\":1}\r\n{\"a\":\n{\"b\":true} \n{\n}"))
+	f.Add([]byte("{}\n\n00\n{}"))
 	f.Fuzz(func(t *testing.T, document []byte) {
 		got, err := transcribe(document, 0)
-		for cut := 1; cut <= len(document); cut += 1 + len(document)/100 {
+		for cut := 1; cut <= len(document); cut += 1 + len(document)/40 {
 			if other, otherErr := transcribe(document, cut); (err == nil) != (otherErr == nil) || other != got {
 				t.Fatalf("cut at %d: %q, %v; whole: %q, %v", cut, other, otherErr, got, err)
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ladle-etl/ladle/connectors/text"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -141,12 +142,19 @@ func (c *collector) appendValue(data []byte, t *tree, f *field, m match) ([]byte
 	return data, loader.Span{Start: uint32(start), End: uint32(end)}
 }
 
+func composed(value []byte) []byte {
+	whole := []loader.Span{{End: uint32(len(value))}}
+	text.Compose(value, whole)
+	return value[:whole[0].End]
+}
+
 // cut ends a batch.
 func (c *collector) cut() error {
 	rows := len(c.lines)
 	if rows == 0 {
 		return c.queue.drain()
 	}
+	text.Compose(c.data, c.spans...)
 	batch := &loader.Batch{Columns: make([]loader.Vector, len(c.spans)), Lines: c.lines}
 	room := make([]loader.Span, (rows+rows/8)*len(c.spans))
 	for i, spans := range c.spans {

@@ -42,8 +42,9 @@ func NoRows() *loader.Error {
 // nameApart names fields that would share a name by their paths, so that no name depends on their order.
 func nameApart(found []Found) error {
 	takers := make(map[string]int, len(found))
-	for _, f := range found {
-		takers[strings.ToLower(f.Name)]++
+	for i := range found {
+		found[i].Name = strings.TrimSpace(string(composed([]byte(found[i].Name))))
+		takers[strings.ToLower(found[i].Name)]++
 	}
 	paths := make(map[string]string, len(found))
 	for i := range found {

@@ -74,7 +74,7 @@ func (c *collector) settle(t *tree, index int, p *promise) error {
 	}
 	if p.kept = true; m.count > 0 || f.aim == showCount {
 		if data, span := c.appendValue(nil, t, f, m); span != loader.NullSpan {
-			p.value = data[span.Start:span.End]
+			p.value = composed(data[span.Start:span.End])
 		}
 	}
 	return nil

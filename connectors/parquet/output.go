@@ -36,9 +36,10 @@ func OutputSpec() *loader.Spec {
 
 // output is what the files of one step share.
 type output struct {
-	codec   compress.Codec
-	types   *files.Inference
-	extents []extent // for each field; they only grow, so that a later file holds all that an earlier does
+	codec      compress.Codec
+	types      *files.Inference
+	repetitive []bool   // for each field, as the first batch shows
+	extents    []extent // for each field; they only grow, so that a later file holds all that an earlier does
 }
 
 func newOutput(options *loader.Options) (loader.Step, error) {
@@ -80,8 +81,11 @@ func (e *encoder) Write(ctx context.Context, batch *loader.Batch) error {
 	if batch, err = e.types.Convert(ctx, batch); err != nil {
 		return err
 	}
+	if e.repetitive == nil {
+		e.repetitive = findRepetitive(batch)
+	}
 	if e.writer == nil {
-		if e.writer = newWriter(e.sized(fields)); slices.ContainsFunc(fields, isUnsized) {
+		if e.writer = newWriter(e.sized(fields), e.repetitive); slices.ContainsFunc(fields, isUnsized) {
 			e.aside = loader.NewSpool()
 		} else {
 			e.writer.open(e.part, e.codec)
@@ -140,7 +144,7 @@ func (e *encoder) Close() error {
 		if err != nil {
 			return err
 		}
-		e.writer = newWriter(e.sized(fields))
+		e.writer = newWriter(e.sized(fields), e.repetitive)
 		e.writer.open(e.part, e.codec)
 	}
 	for e.aside != nil {

@@ -26,7 +26,7 @@ func writeType(t loader.Type) (parquet.Node, parser) {
 			return parquet.BooleanValue(string(value) == "1"), ""
 		}
 	case loader.Date:
-		return parquet.Encoded(parquet.Date(), &parquet.RLEDictionary), parseDate
+		return parquet.Date(), parseDate
 	case loader.Timestamp, loader.Instant:
 		if t.Scale > microDigits {
 			return parquet.TimestampAdjusted(parquet.Nanosecond, t.Kind == loader.Instant), timestampParser(nanoDigits)
@@ -40,7 +40,7 @@ func writeType(t loader.Type) (parquet.Node, parser) {
 	if t.UUID {
 		return parquet.UUID(), parseUUID
 	}
-	return parquet.Encoded(parquet.String(), &parquet.RLEDictionary), func(value []byte, _ *[]byte) (parquet.Value, string) {
+	return parquet.String(), func(value []byte, _ *[]byte) (parquet.Value, string) {
 		if t.Kind == loader.Other && !utf8.Valid(value) {
 			return parquet.Value{}, reasons[notUTF8]
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"github.com/zeebo/xxh3"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -34,10 +35,27 @@ type writtenColumn struct {
 	room   []byte
 }
 
-func newWriter(fields []loader.Field) *writer {
+// findRepetitive tells for each column whether its values repeat enough for a dictionary to repay its cost.
+func findRepetitive(sample *loader.Batch) []bool {
+	repetitive := make([]bool, len(sample.Columns))
+	for i := range repetitive {
+		seen := map[uint64]bool{}
+		for row := range sample.Len() {
+			value, _ := sample.Columns[i].At(row)
+			seen[xxh3.Hash(value)] = true
+		}
+		repetitive[i] = 4*len(seen) < 3*sample.Len()
+	}
+	return repetitive
+}
+
+func newWriter(fields []loader.Field, repetitive []bool) *writer {
 	w := &writer{schema: orderedGroup{Group: parquet.Group{}}}
-	for _, field := range fields {
+	for i, field := range fields {
 		node, parser := writeType(field.Type)
+		if repetitive != nil && repetitive[i] && field.Type.Kind != loader.Boolean && node.Type().Kind() != parquet.FixedLenByteArray {
+			node = parquet.Encoded(node, &parquet.RLEDictionary)
+		}
 		w.schema.add(field.Name, parquet.Optional(node))
 		w.columns = append(w.columns, writtenColumn{name: field.Name, parser: parser})
 	}

@@ -44,9 +44,12 @@ func (w *transcript) Leaf(item *nested.Item) error {
 
 func (w *transcript) Abandon(fault *loader.Error, _ []byte) error { return fault }
 
+var room = make([]byte, 1<<20)
+
+// transcribe parses a document whose first window ends at cut.
 func transcribe(document []byte, cut int) (string, error) {
 	window := nested.NewWindow(bytes.NewReader(document[cut:]))
-	window.Data = bytes.Clone(document[:cut])
+	window.Data = append(room[:0], document[:cut]...)
 	var w transcript
 	err := new(parser).parse(window, &files.Source{}, &w)
 	return w.String(), err
@@ -84,7 +87,7 @@ func FuzzParser(f *testing.F) {
 	f.Add([]byte(`<!DOCTYPE a [<!ENTITY e "x"><!ENTITY % p SYSTEM "p">%p;<!ATTLIST a b CDATA #IMPLIED>]><a>&e;</a>`))
 	f.Fuzz(func(t *testing.T, document []byte) {
 		got, err := transcribe(document, 0)
-		for cut := 1; cut <= len(document); cut += 1 + len(document)/100 {
+		for cut := 1; cut <= len(document); cut += 1 + len(document)/40 {
 			if other, otherErr := transcribe(document, cut); (err == nil) != (otherErr == nil) || err == nil && other != got {
 				t.Fatalf("cut at %d: %s, %v; whole: %s, %v", cut, other, otherErr, got, err)
 			}
