@@ -9,8 +9,11 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-// leastSharers is how many steps have an option before the page describes it once for all.
-const leastSharers = 3
+// The page describes options once for all where so many steps have them, and so many rows of tables are saved.
+const (
+	leastSharers = 3
+	leastSaved   = 7
+)
 
 // sharedOptions are options that the same steps have, word for word.
 type sharedOptions struct {
@@ -50,7 +53,7 @@ func findShared(specs []*loader.Spec) (shared []sharedOptions) {
 			shared[at].options = append(shared[at].options, option)
 		}
 	}
-	return shared
+	return slices.DeleteFunc(shared, func(s sharedOptions) bool { return len(s.options)*(len(s.kinds)-1) < leastSaved })
 }
 
 // Page gives the body of the reference as Markdown: an index, the steps by category, and the options that they share.

@@ -15,18 +15,14 @@ func TestEveryOptionIsAFlagOfLoad(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	arguments := map[string]bool{"path": true, "path_field": true, "connection": true, "table": true}
+	arguments := map[string]bool{"path": true, "path_field": true, "document_field": true, "connection": true, "table": true}
 	kinds := []string{dimensionKind}
 	for _, format := range inspect.Formats(a.registry) {
 		kinds = append(kinds, format.Kind())
 	}
 	for _, kind := range kinds {
 		for _, option := range a.registry.Step(kind).AllOptions() {
-			flag := load.Flags().Lookup(option.Name)
-			if prefixed := load.Flags().Lookup("read_" + option.Name); prefixed != nil && kind != dimensionKind {
-				flag = prefixed
-			}
-			if !arguments[option.Name] && (flag == nil || option.Type == loader.GridOption) {
+			if !arguments[option.Name] && (load.Flags().Lookup(option.Name) == nil || option.Type == loader.GridOption) {
 				t.Errorf("%s of %s is no flag", option.Name, kind)
 			}
 		}

@@ -19,7 +19,6 @@ const (
 // optionFlag is a step's option as a flag. It keeps what was typed: the step's description checks it.
 type optionFlag struct {
 	option loader.Option
-	name   string // of the flag
 	// freeText says that a mapping's values are masks or types, which hold commas, and not names.
 	freeText bool
 	typed    []string
@@ -35,7 +34,7 @@ func addOptionFlags(cmd *cobra.Command, spec *loader.Spec) optionFlags {
 	var flags optionFlags
 	for _, option := range spec.Options {
 		if option.Name != "connection" && option.Name != "table" {
-			flags = append(flags, (&optionFlag{option: option}).addTo(cmd, option.Name, flagGroup(option)))
+			flags = append(flags, (&optionFlag{option: option}).addTo(cmd, flagGroup(option)))
 		}
 	}
 	return flags
@@ -46,22 +45,21 @@ func addErrorFlags(cmd *cobra.Command) optionFlags {
 	var flags optionFlags
 	for _, option := range loader.ErrorOptions() {
 		option.Help = strings.NewReplacer("`reject_file` and the port `error`", "--reject-file", "`on_error: reject`", "--on-error reject").Replace(option.Help)
-		flags = append(flags, (&optionFlag{option: option}).addTo(cmd, option.Name, "Bad rows"))
+		flags = append(flags, (&optionFlag{option: option}).addTo(cmd, "Bad rows"))
 	}
 	return flags
 }
 
-func (f *optionFlag) addTo(cmd *cobra.Command, name, group string) *optionFlag {
-	f.name = flagName(name)
+func (f *optionFlag) addTo(cmd *cobra.Command, group string) *optionFlag {
 	// Backticks in a usage text would name the flag's value.
-	flag := cmd.Flags().VarPF(f, f.name, "", strings.ReplaceAll(f.option.Help, "`", ""))
+	flag := cmd.Flags().VarPF(f, flagName(f.option.Name), "", strings.ReplaceAll(f.option.Help, "`", ""))
 	flag.DefValue = f.option.Default
 	flag.Annotations = map[string][]string{groupAnnotation: {group}}
 	if f.option.Type == loader.BooleanOption {
 		flag.NoOptDefVal = "true"
 	}
 	if f.option.Type != loader.PathOption {
-		completeFlag(cmd, f.name, cobra.FixedCompletions(f.option.Choices, cobra.ShellCompDirectiveNoFileComp))
+		completeFlag(cmd, flag.Name, cobra.FixedCompletions(f.option.Choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 	return f
 }

@@ -18,15 +18,14 @@ type readerFlags struct {
 	formats  map[*optionFlag][]string // those that have the option
 }
 
-// addReaderFlags comes after a command's own flags. An option whose name is taken becomes
-// --read-NAME, unless it is among those left out.
+// addReaderFlags leaves out the options whose names the command has another use for.
 func addReaderFlags(cmd *cobra.Command, registry *loader.Registry, leftOut ...string) *readerFlags {
 	r := &readerFlags{registry: registry, formats: map[*optionFlag][]string{}}
 	var names []string
 	for _, format := range inspect.Formats(registry) {
 		names = append(names, format.Name)
 		for _, option := range registry.Step(format.Kind()).Options {
-			if option.Name != "path" && option.Name != "path_field" && !slices.Contains(leftOut, option.Name) {
+			if option.Name != "path" && option.Type != loader.FieldOption && !slices.Contains(leftOut, option.Name) {
 				r.note(format.Name, option)
 			}
 		}
@@ -36,14 +35,11 @@ func addReaderFlags(cmd *cobra.Command, registry *loader.Registry, leftOut ...st
 	cmd.Flags().Lookup("format").Annotations = map[string][]string{groupAnnotation: {common}}
 	completeFlag(cmd, "format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 	for _, f := range r.flags {
-		group, name := common, f.option.Name
+		group := common
 		if formats := r.formats[f]; len(formats) < len(names) {
-			group = "Reading " + strings.Join(formats, " or ")
+			group = "Reading " + strings.Join(formats, ", ")
 		}
-		if cmd.Flags().Lookup(flagName(name)) != nil {
-			name = "read_" + name
-		}
-		f.addTo(cmd, name, group)
+		f.addTo(cmd, group)
 	}
 	return r
 }
@@ -73,7 +69,7 @@ func (r *readerFlags) firstGiven() string {
 	}
 	for _, f := range r.flags {
 		if len(f.typed) > 0 {
-			return f.name
+			return flagName(f.option.Name)
 		}
 	}
 	return ""
@@ -95,7 +91,7 @@ func (r *readerFlags) step(paths []string) (step loader.StepDocument, err error)
 		}
 		option, has := r.registry.Step(step.Kind).Option(f.option.Name)
 		if !has {
-			return step, loader.Invalidf("--%s is for %s files, and %s is read as %s", f.name, strings.Join(r.formats[f], " and "), paths[0], format.Name).
+			return step, loader.Invalidf("--%s is for %s files, and %s is read as %s", flagName(f.option.Name), strings.Join(r.formats[f], ", "), paths[0], format.Name).
 				Hintf("Leave it out, or name the format with --format.")
 		}
 		own := optionFlag{option: option, freeText: true, typed: f.typed}

@@ -22,7 +22,7 @@ func printSummary(out *screen, report *loader.Report) {
 	case report.DryRun:
 		out.printf("\n%s nothing was changed. The counts are what a real run would do.\n", out.notable("Dry run:"))
 	case len(report.Committed) == 0:
-		out.printf("\n%s in %.2f s. There was nothing to commit.\n", out.good("Done"), report.Seconds)
+		out.printf("\n%s in %.2f s. No database was changed.\n", out.good("Done"), report.Seconds)
 	default:
 		out.printf("\n%s in %.2f s. %s\n", out.good("Done"), report.Seconds, whatStands(report))
 	}
