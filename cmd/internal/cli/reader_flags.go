@@ -31,13 +31,13 @@ func addReaderFlags(cmd *cobra.Command, registry *loader.Registry, leftOut ...st
 		}
 	}
 	const common = "Reading a file"
-	cmd.Flags().StringVar(&r.format, "format", "", "Read the files as `"+strings.Join(names, "|")+"`, whatever their extension.")
+	cmd.Flags().StringVar(&r.format, "format", "", "Read the files in this `FORMAT`, whatever their extension: "+strings.Join(names, ", ")+".")
 	cmd.Flags().Lookup("format").Annotations = map[string][]string{groupAnnotation: {common}}
 	completeFlag(cmd, "format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 	for _, f := range r.flags {
 		group := common
 		if formats := r.formats[f]; len(formats) < len(names) {
-			group = "Reading " + strings.Join(formats, ", ")
+			group, f.option.Help = "Reading some formats", "["+strings.Join(formats, ", ")+"] "+f.option.Help
 		}
 		f.addTo(cmd, group)
 	}
