@@ -38,6 +38,7 @@ type node struct {
 	readers int
 
 	stoppable bool    // see Scope.Stoppable
+	tapped    bool    // see Scope.Tapped
 	called    bool    // see Scope.Called
 	callee    *callee // of a step of CallKind
 

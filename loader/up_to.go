@@ -31,10 +31,16 @@ func BuildUpTo(doc *Document, setup Setup, tap Tap) (pipeline *Pipeline, sources
 		}
 		sources = append(sources, name)
 	}
+	for _, n := range nodes {
+		n.tapped = true
+	}
 	linkFollowers(nodes)
 	pipeline, err = newPipeline(doc, setup, []*node{reader})
 	return pipeline, sources, err
 }
+
+// Tapped reports whether only the steps up to a tap run, so that a port may lack readers that the pipeline has.
+func (s *Scope) Tapped() bool { return s.node.tapped }
 
 func (t Tap) find(nodes []*node, last *node) ([]link, error) {
 	names := nodeNames(nodes)

@@ -61,7 +61,7 @@ func (a *abort) Stream(ctx context.Context, scope *loader.Scope) error {
 		row := rows[allowed]
 		fault := loader.Errorf("%s", cmp.Or(options.Text("message"), reason)).At(batch.Place(row)).Hintf("The row: %s.", a.shown.describe(batch, row))
 		if n := options.Int("allow"); n > 0 {
-			fault.Hintf("%s It came after the %d that are allowed.", fault.Hint, n)
+			fault = fault.Hintf("%s It came after the %d that are allowed.", fault.Hint, n)
 		}
 		return nil, fault
 	})

@@ -29,10 +29,10 @@ func (distribute) Describe(_ context.Context, scope *loader.Scope) (loader.Rows,
 	return sameRows(scope), nil
 }
 
-// Prepare refuses to lose rows, unless the run is a dry one that looks at a single port.
+// Prepare refuses to lose rows.
 func (ports distribute) Prepare(_ context.Context, scope *loader.Scope) error {
 	for _, port := range ports {
-		if !scope.HasReadersOf(port) && !(scope.DryRun() && scope.Stoppable()) {
+		if !scope.HasReadersOf(port) && !scope.Tapped() {
 			return scope.Options().Invalidf("ports", "no step reads the port %s, so its rows would be lost", port).
 				Hintf("Read it with `from: %s.%s`, if only in a dummy step.", scope.Name(), port)
 		}

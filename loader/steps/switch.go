@@ -78,7 +78,7 @@ func (s *switcher) Stream(ctx context.Context, scope *loader.Scope) error {
 		return nil
 	})
 	for i, port := range s.ports {
-		if counts[i] > 0 && !scope.HasReadersOf(port) {
+		if counts[i] > 0 && !scope.HasReadersOf(port) && !scope.Tapped() {
 			scope.Notef("rows left at the port %s, which no step reads: %d", port, counts[i])
 		}
 	}
