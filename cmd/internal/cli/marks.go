@@ -113,7 +113,7 @@ func addIncrementalFlags(cmd *cobra.Command, registry *loader.Registry) optionFl
 	var flags optionFlags
 	for _, name := range []string{"incremental", "look_back", "mark"} {
 		option, _ := registry.Step(tableInputKind).Option(name)
-		flags = append(flags, (&optionFlag{option: option}).addTo(cmd, name, "Reading only what is new"))
+		flags = append(flags, (&optionFlag{option: option}).addTo(cmd, "Reading only what is new"))
 	}
 	return flags
 }
