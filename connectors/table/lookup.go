@@ -20,7 +20,7 @@ func LookupSpec() *loader.Spec {
 			"or read whole, and the answers are kept. Steps of the same run that write it, beside or above this one, finish first.",
 		Example: "- table_lookup:\n    connection: dw\n    table: prices\n    key: {sku: product}\n    where: valid_from <= :sold_at\n" +
 			"    order_by: valid_from desc\n    fields: {price: list_price}",
-		Inputs: loader.OneInput, Ports: []string{loader.MainPort}, Follows: connectors.FollowsWriters,
+		Inputs: loader.OneInput, Ports: []string{loader.MainPort}, Follows: connectors.FollowsWriters, Streams: true,
 		Options: []loader.Option{
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Required: true, Help: "The table or view, as name or schema.name."},
