@@ -27,7 +27,7 @@ type Spec struct {
 	// that the options alone show, joined by errors.Join.
 	New func(*Options) (Step, error) `json:"-"`
 	// Writes, if set, reports whether the step changes tables while rows move.
-	Writes func(*Options) bool
+	Writes func(*Options) bool `json:"-"`
 	// Follows, if set, picks the steps whose work this one must see although it may not
 	// read their rows. See Scope.BatchesAfterLeaders.
 	Follows func(own *Options, other *Spec, its *Options) bool `json:"-"`
