@@ -18,8 +18,9 @@ func main() {
 	// which is never touched and so takes no memory.
 	debug.SetGCPercent(30)
 	ballast := make([]byte, 48<<20)
-	// A reader that leaves, as head does, must not kill a load halfway.
-	signal.Ignore(syscall.SIGPIPE)
+	// A reader that leaves, as head does, must not kill a load halfway. Were the signal
+	// ignored, the programs that a job starts would ignore it too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// The first signal rolls back. It also ends the handling, so that a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
