@@ -115,6 +115,8 @@ func (Dialect) Explain(err error) connectors.Explanation {
 		explained.Fault = connectors.Denied
 	case "duplicate_table", "duplicate_column":
 		explained.Fault = connectors.AlreadyExists
+	case "undefined_table":
+		explained.Fault = connectors.NotFound
 	case "lock_not_available":
 		explained.Fault = connectors.LockTimedOut
 	case "deadlock_detected", "serialization_failure", "cannot_connect_now", "too_many_connections":

@@ -99,6 +99,8 @@ func (Dialect) Explain(err error) connectors.Explanation {
 	case codes.SQLITE_ERROR:
 		if strings.HasSuffix(message, " already exists") {
 			explained.Fault = connectors.AlreadyExists
+		} else if strings.HasPrefix(message, "no such table") {
+			explained.Fault = connectors.NotFound
 		}
 	case codes.SQLITE_CONSTRAINT, codes.SQLITE_MISMATCH:
 		explained.Fault = connectors.Refused
