@@ -93,6 +93,9 @@ tasks:
 		n.Expect(t, "select count(*) from t", "4")
 		n.settings.Setup.Params = nil
 		n.run(t, "tasks: [{sql: select id from t, as_variables: true}]", "several rows")
+		n.run(t, "tasks: [{sql: 'select 1 as x from later', as_variables: true}, {abort: '${x}'}]", "")
+		n.run(t, "tasks: [{sql: 'select 1 as x from t', as_variables: true}, {abort: '${y}'}]", "${y} is not set")
+		n.settings.Run.DryRun = false
 		n.run(t, "tasks: [{sql: {file: more.sql}}]", "more.sql line 2: :id is not set")
 	})
 }

@@ -101,7 +101,7 @@ func handOn(scope *job.Scope, paths []string) {
 		{Name: "path", Type: text}, {Name: "name", Type: text},
 		{Name: "size", Type: loader.Type{Kind: loader.Integer}}, {Name: "modified", Type: loader.Type{Kind: loader.Timestamp}},
 	})
-	if rows.TooMany = len(paths) > job.MaxRows; !rows.TooMany && scope.WantsRows() {
+	if rows.TooMany = len(paths) > job.MaxRows; !rows.TooMany {
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil { // a dry run has not made it
 				rows.Values = append(rows.Values, []any{path, filepath.Base(path), info.Size(), info.ModTime().Format(time.DateTime)})

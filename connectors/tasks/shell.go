@@ -104,6 +104,7 @@ func (t *shellTask) Run(ctx context.Context, scope *job.Scope) error {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay) && ctx.Err() == nil:
 		return nil
 	case ctx.Err() != nil:
+		scope.LeftChanges()
 		return job.Stopped(ctx, "the command was ended").Hintf("%s", last)
 	case !ran:
 		return loader.Errorf("the command cannot be started: %w", err)

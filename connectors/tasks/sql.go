@@ -30,14 +30,9 @@ func sqlSpec() *job.Spec {
 				{Name: "transaction", Type: loader.BooleanOption, Default: "true", Help: "Off, the script always runs as `ladle sql` would run it."},
 			},
 		},
-		Short: "script",
-		New:   newSQL,
-		Effects: func(settings []loader.Setting) job.Effects {
-			has := func(name string) bool {
-				return slices.ContainsFunc(settings, func(s loader.Setting) bool { return s.Name == name })
-			}
-			return job.Effects{SetsOthers: has("as_variables"), ReadsOthers: has("file"), AltersTables: true}
-		},
+		Short:   "script",
+		New:     newSQL,
+		Effects: sqlEffects,
 	}
 }
 
@@ -179,7 +174,10 @@ func (t *sqlTask) transact(ctx context.Context, statements []connectors.ScriptSt
 	}
 	for i, st := range statements {
 		st.Last = false
-		if err := t.run(ctx, st); err != nil {
+		if err := t.run(ctx, st); t.scope.DryRun() && t.session.Is(err, connectors.NotFound) {
+			t.scope.Notef("it reads a table that is not there yet")
+			return nil
+		} else if err != nil {
 			return t.blame(err, statements, i)
 		}
 	}
@@ -219,10 +217,8 @@ func (t *sqlTask) runEach(ctx context.Context, statements []connectors.ScriptSta
 func (t *sqlTask) run(ctx context.Context, st connectors.ScriptStatement) error {
 	t.session.Show(connectors.Statement{Purpose: "the script", SQL: st.SQL})
 	changed, err := t.session.RunScriptStatement(ctx, st, func(cursor *connectors.Cursor) error {
-		if t.rows = job.NewRows(cursor.Fields()); t.scope.WantsRows() || t.options.Bool("as_variables") {
-			return cursor.Each(t.rows.Add)
-		}
-		return cursor.Each(func(*loader.Batch) error { return nil })
+		t.rows = job.NewRows(cursor.Fields())
+		return cursor.Each(t.rows.Add)
 	})
 	t.changed += changed
 	return err

@@ -3,8 +3,11 @@ package tasks
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ladle-etl/ladle/connectors"
+	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/job"
 )
 
 var (
@@ -40,4 +43,19 @@ func asTransaction(statements []connectors.ScriptStatement, traits connectors.Tr
 		}
 		return true
 	})
+}
+
+var (
+	word       = regexp.MustCompile(`[:{]?[\pL_][\pL\d_]*`)
+	hidesNames = regexp.MustCompile(`(?i)(select|distinct|returning|[,.])\s*\*|\$\{|["\x60]|^\s*(table|show|call|pragma)\b`)
+)
+
+// sqlEffects takes any word of a query for a name that it may give to a variable.
+func sqlEffects(settings []loader.Setting) job.Effects {
+	script, fromFile := strings.Join(job.Keys(settings, "script"), ""), len(job.Keys(settings, "file")) > 0
+	effects := job.Effects{ReadsOthers: fromFile, AltersTables: true}
+	if len(job.Keys(settings, "as_variables")) > 0 {
+		effects.Sets, effects.SetsOthers = word.FindAllString(script, -1), fromFile || hidesNames.MatchString(script)
+	}
+	return effects
 }

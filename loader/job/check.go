@@ -36,7 +36,7 @@ type checker struct {
 // What earlier tasks may still mend, such as a missing table, it only logs.
 func Check(ctx context.Context, doc *Document, settings Settings, online bool) error {
 	c := &checker{Settings: settings.withDefaults(), late: map[string]bool{}, used: map[string]bool{}}
-	start := firstValues(c.Run.Clock, c.Run.AsOf, c.Setup.Params).with(news(Done, nil)...)
+	start := firstValues(c.Run.Clock, c.Run.AsOf, c.Setup.Params).with(news(ending{status: Done}, nil)...)
 	err := c.job(ctx, doc, start, false)
 	if online || c.anyLate || len(c.late) > 0 {
 		// Only now is it known which variables are set on the way.

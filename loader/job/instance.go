@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -117,11 +118,14 @@ func (in *instance) absorb(ended result) {
 }
 
 func (in *instance) scopeFor(t turn, s *schedule) *Scope {
+	if s.inOrder && len(t.waits) == 0 && !t.Independent {
+		t.previous.rows = cmp.Or(in.rows, t.previous.rows)
+	}
 	scope := &Scope{job: in, turn: t, given: t.previous.rows, row: in.row(), failures: in.known()}
 	scope.name, scope.key = in.identify(t)
-	scope.values = in.values.with(news(t.previous.status, scope.failures)...)
+	scope.values = in.values.with(news(t.previous, scope.failures)...)
 	if t.rowsOf != nil {
-		scope.given = s.states[t.rowsOf.index].rows
+		scope.given = s.states[t.rowsOf.index].own
 	}
 	if in.caller != nil {
 		scope.turn.again = t.again || in.caller.turn.again
@@ -130,7 +134,7 @@ func (in *instance) scopeFor(t turn, s *schedule) *Scope {
 }
 
 // news gives the variables that tell a task what has gone wrong.
-func news(previous Status, failures []failure) []Variable {
+func news(previous ending, failures []failure) []Variable {
 	const most = 20
 	status := Done
 	var tasks, messages []string
@@ -143,7 +147,8 @@ func news(previous Status, failures []failure) []Variable {
 		}
 	}
 	return []Variable{
-		{Name: "previous_status", Value: string(previous)},
+		{Name: "previous_status", Value: string(previous.status)},
+		{Name: "previous_rows", Value: previous.rows.count()},
 		{Name: "job_status", Value: string(status)},
 		{Name: "failed_tasks", Value: strings.Join(slices.Compact(tasks), ", ")},
 		{Name: "job_errors", Value: strings.Join(messages, "\n")},
@@ -192,11 +197,6 @@ func (in *instance) depth() int {
 // sideBySide reports whether another task may be running.
 func (in *instance) sideBySide() bool {
 	return in.rules.maxParallel > 1 || in.caller != nil && in.caller.job.sideBySide()
-}
-
-// wantsRows reports whether rows that are handed on could be used.
-func (in *instance) wantsRows() bool {
-	return in.caller != nil || slices.ContainsFunc(in.plan.nodes, func(n *node) bool { return n.ForEach != "" || n.Kind == runKind && len(n.waits) > 0 })
 }
 
 // failure is a fault of a task.

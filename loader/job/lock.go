@@ -32,7 +32,12 @@ func (l *locks) take(doc *Document) error {
 	var lock *flock.Flock
 	err := fs.ErrNotExist
 	if filepath.IsAbs(id) {
-		lock, err = lockFile(filepath.Join(filepath.Dir(id), "."+filepath.Base(id)+".lock"))
+		path := filepath.Join(filepath.Dir(id), "."+filepath.Base(id)+".lock")
+		if lock, err = lockFile(path); errors.Is(err, fs.ErrPermission) {
+			if _, absent := os.Lstat(path); absent == nil {
+				return loader.Errorf("job %s may be running as another user: %w", doc.Name, err).Hintf("If it is not, remove that file.")
+			}
+		}
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		lock, err = lockFile(filepath.Join(os.TempDir(), fmt.Sprintf("ladle-%x.lock", sha256.Sum256([]byte(id)))))

@@ -61,6 +61,8 @@ func TestOrder(t *testing.T) {
 		{"unless it may fail", tasks("r = rows: [x, bad, z]", "e = do: '${v}', for_each: r, may_fail: true"), "x bad z", ""},
 		{"rows pass through tasks", tasks("r = rows: [x, y]", "a whenever: r", "e = do: '${v}', for_each: previous, whenever: a"), "a x y", ""},
 		{"a task without rows", tasks("a", "e for_each: a"), "a", "no result from a"},
+		{"not another task's rows", tasks("r = rows: [x]", "a after: r", "e for_each: a"), "a", "no result from a"},
+		{"rows pass down a list", tasks("r = rows: [x, y]", "a = do: '${previous_rows}'", "e = do: '${v}', for_each: previous"), "2 x y", ""},
 		{"what went wrong", tasks("bad", "m = do: '${job_name} ${job_status} ${failed_tasks} ${previous_status}', on_failure: job"), "bad job failed bad failed", "went wrong"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

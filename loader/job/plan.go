@@ -16,8 +16,12 @@ const (
 	previousRows = "previous"
 )
 
-// maxTasks keeps the work of linking and checking small.
-const maxTasks = 5000
+// These keep the work of linking and checking small.
+const (
+	maxTasks       = 5000
+	maxLinks       = 100_000 // where `job` counts as one for each task
+	maxSuggestions = 100
+)
 
 // node is a task in the graph.
 type node struct {
@@ -46,15 +50,16 @@ var events = map[string]Status{"done": Done, "true": Done, "failed": Failed, "fa
 // plan is a job's tasks, linked. It does not depend on variables.
 type plan struct {
 	*Document
-	nodes  []*node
-	byName map[string]*node
-	groups [][]*node
+	nodes    []*node
+	byName   map[string]*node
+	groups   [][]*node
+	unknowns int // names that are no task's
 }
 
 func newPlan(doc *Document, registry *Registry) (*plan, error) {
 	p := &plan{Document: doc, byName: map[string]*node{}}
-	if len(doc.Tasks) > maxTasks {
-		return p, loader.Invalidf("a job may have at most %d tasks", maxTasks).Hintf("Use for_each, or split it into jobs.").At(p.at(0))
+	if len(doc.Tasks) > maxTasks || countLinks(doc) > maxLinks {
+		return p, loader.Invalidf("a job may have at most %d tasks and %d links", maxTasks, maxLinks).Hintf("Use for_each, or split it into jobs.").At(p.at(0))
 	}
 	faults := []error{doc.faults}
 	if len(doc.Tasks) == 0 && doc.faults == nil {
@@ -69,6 +74,17 @@ func newPlan(doc *Document, registry *Registry) (*plan, error) {
 	p.linkWholeJob()
 	p.findGroups()
 	return p, errors.Join(append(faults, p.checkGroups())...)
+}
+
+func countLinks(doc *Document) (links int) {
+	for _, task := range doc.Tasks {
+		for _, link := range task.Links {
+			if links++; link.Task == wholeJob {
+				links += len(doc.Tasks)
+			}
+		}
+	}
+	return links
 }
 
 func (p *plan) at(line int64) loader.Place { return loader.Place{File: p.File.Name, Line: line} }
@@ -137,11 +153,15 @@ func (p *plan) follow(n *node, link Link) error {
 }
 
 func (p *plan) unknown(name string) *loader.Error {
+	fault := loader.Invalidf("there is no task named %s", loader.Show(name))
+	if p.unknowns++; p.unknowns > maxSuggestions {
+		return fault
+	}
 	names := make([]string, len(p.nodes))
 	for i, n := range p.nodes {
 		names[i] = n.name
 	}
-	return loader.Invalidf("there is no task named %s", loader.Show(name)).Hintf("%s", loader.Suggest(name, append(names, wholeJob)))
+	return fault.Hintf("%s", loader.Suggest(name, append(names, wholeJob)))
 }
 
 func connect(e edge) {
@@ -179,64 +199,6 @@ func (p *plan) linkWholeJob() {
 			}
 		}
 	}
-}
-
-// findGroups finds the strongly connected components, by Kosaraju's method.
-func (p *plan) findGroups() {
-	var order []*node
-	var visit, gather func(*node)
-	visit = func(n *node) {
-		if n.group == 0 {
-			n.group = -1
-			for _, e := range n.followers {
-				visit(e.to)
-			}
-			order = append(order, n)
-		}
-	}
-	gather = func(n *node) {
-		if n.group < 0 {
-			n.group = len(p.groups) - 1
-			p.groups[n.group] = append(p.groups[n.group], n)
-			for _, e := range n.waits {
-				gather(e.from)
-			}
-		}
-	}
-	for _, n := range p.nodes {
-		visit(n)
-	}
-	for _, n := range slices.Backward(order) {
-		if n.group < 0 {
-			p.groups = append(p.groups, nil)
-			gather(n)
-		}
-	}
-}
-
-func (p *plan) checkGroups() error {
-	var faults []error
-	for _, group := range p.groups {
-		var fault *loader.Error
-		entered := !group[0].has(Whenever)
-		for _, n := range group {
-			for _, e := range n.waits {
-				entered = entered || e.from.group != n.group
-				if e.from.group == n.group && e.form != Whenever {
-					fault = loader.Invalidf("task %s waits for itself, through %s: %s", n.name, e.form, e.from.name).
-						Hintf("If a loop is meant, link all of its tasks with whenever.").At(p.at(e.line))
-				}
-			}
-		}
-		if fault == nil && !entered && len(group[0].waits) > 0 {
-			fault = loader.Invalidf("nothing starts the loop of task %s", group[0].name).
-				Hintf("Add a task before the loop, and name it under whenever too.").At(group[0].place)
-		}
-		if fault != nil {
-			faults = append(faults, fault)
-		}
-	}
-	return errors.Join(faults...)
 }
 
 func (n *node) has(form string) bool {

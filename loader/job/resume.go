@@ -90,23 +90,31 @@ func (r *Resume) settle(entries []Entry) (done []Entry, err error) {
 		}
 		names, entry.Report = append(names, entry.Task), nil
 		switch {
-		case slices.Contains(r.Redo, entry.Task):
+		case slices.ContainsFunc(r.Redo, entry.isPartOf):
 		case entry.Status == Done, entry.Status == False:
 			done = append(done, entry)
 		case slices.Contains(r.Skip, entry.Task):
 			entry.Status, entry.Unsure = Done, false
 			done = append(done, entry)
+		case slices.ContainsFunc(r.Skip, entry.isPartOf): // its job is not entered again
 		case (entry.Unsure || entry.Status == Committing) && !entry.Repeatable:
 			faults = append(faults, loader.Errorf("task %s did not finish, yet some or all of its changes may stand", entry.Task).
 				Hintf("Look at what it changes. Then add --redo %[1]q to run it again, or --skip %[1]q to take it as done.", entry.Task))
 		}
 	}
 	for _, name := range slices.Concat(r.Redo, r.Skip) {
-		if !slices.Contains(names, name) {
+		whole := !slices.Contains(r.Skip, name) && slices.ContainsFunc(entries, func(entry Entry) bool { return entry.isPartOf(name) })
+		if !whole && !slices.Contains(names, name) {
 			faults = append(faults, loader.Invalidf("the run to resume started no task %s", loader.Show(name)).Hintf("%s", loader.Suggest(name, names)))
 		} else if slices.Contains(r.Redo, name) && slices.Contains(r.Skip, name) {
 			return nil, loader.Invalidf("task %s is under both --redo and --skip", name)
 		}
 	}
 	return done, errors.Join(faults...)
+}
+
+// isPartOf reports whether the entry is that of a task, of one of its rows, or of a job that it runs.
+func (e Entry) isPartOf(task string) bool {
+	rest, has := strings.CutPrefix(e.Task, task)
+	return has && (rest == "" || rest[0] == '/' || rest[0] == '[')
 }

@@ -70,6 +70,17 @@ func TestACommitInDoubtIsNotRepeatedUnasked(t *testing.T) {
 	}
 }
 
+func TestRedoAndSkipTakeAWholeJob(t *testing.T) {
+	for did, resume := range map[string]*job.Resume{"a load z": {Redo: []string{"in"}}, "z": {Skip: []string{"in"}}} {
+		b, text := newBench(t), tasks("first", "in = run: inner.yaml", "z")
+		b.write("inner.yaml", tasks("a", "load"))
+		b.acts["load"] = fails(loader.Errorf("no answer").Doubted())
+		b.expect(text, "first a load", "no answer")
+		b.acts["load"], b.Resume = nil, resume
+		b.expect(text, did)
+	}
+}
+
 // Wherever a run is killed, each task's effect happens once: the resumed run does it, or asks.
 func TestResumeAfterAKillAtAnyPoint(t *testing.T) {
 	text := "params: {n: 0}\n" + tasks("s", "up = set_variables: {compute: {n: ':n + 1'}}, whenever: [s, more]", "r = rows: [x, y], whenever: up",
@@ -112,6 +123,9 @@ func TestSecretsAreNotStored(t *testing.T) {
 	text := tasks("s = set_variables: {api_token: '${db_password}2', plain: x}", "r = rows: ['postgres://u:hush3@h/d']", "bad",
 		"say = do: '${api_token} ${plain} ${v}', for_each: r, after: bad")
 	b.Setup.Params = map[string]string{"db_password": "hush"}
+	if !job.IsSecret("alert_url", "https://chat.example.com/hooks/0123456789abcdefABCDEF") || job.IsSecret("passenger", "https://example.com/a.csv") {
+		t.Error("a webhook's address is secret, and not every one")
+	}
 	b.expect(text, "bad", "went wrong")
 	b.Resume, b.Setup.Params, b.acts["bad"] = &job.Resume{}, nil, nil
 	if b.expect(text, "", "-p db_password=VALUE"); strings.Contains(b.journal.stored, "hush") {

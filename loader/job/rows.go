@@ -71,6 +71,17 @@ func (r *Rows) Row(i int) (set []Variable) {
 	return lastOfEach(set)
 }
 
+// count is NULL where the rows were too many to keep.
+func (r *Rows) count() any {
+	switch {
+	case r == nil:
+		return int64(0)
+	case r.TooMany:
+		return nil
+	}
+	return int64(len(r.Values))
+}
+
 func (r *Rows) checkSize() error {
 	if r.TooMany {
 		return loader.Errorf("a task can hand on at most %d rows", MaxRows).Hintf("Pass more through a table or a file.")

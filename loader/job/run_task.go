@@ -82,7 +82,9 @@ func (s *Scope) runJob(ctx context.Context, doc *Document, handed values) error 
 	}
 	s.nested = &instance{run: s.job.run, caller: s}
 	err := s.nested.perform(ctx, doc, handed, s.given)
-	s.variables, s.rows = s.nested.exported, s.nested.rows
+	if s.variables = s.nested.exported; s.nested.rows != s.given {
+		s.rows = s.nested.rows
+	}
 	return err
 }
 

@@ -42,7 +42,8 @@ type turn struct {
 // ending is what a turn leaves to the tasks after it.
 type ending struct {
 	status    Status
-	rows      *Rows
+	rows      *Rows // its own, or else those that it was handed
+	own       *Rows
 	tolerated bool // a failure under may_fail
 	cut       bool // no loop goes on from it
 	fresh     bool // it was not taken from the journal

@@ -94,9 +94,6 @@ func (s *Scope) AnswerFalse(format string, args ...any) { s.falseAs = fmt.Sprint
 // Set sets a variable for the tasks that start later, if this one ends well.
 func (s *Scope) Set(variable Variable) { s.variables = append(s.variables, variable) }
 
-// WantsRows reports whether a later task could use rows.
-func (s *Scope) WantsRows() bool { return s.job.wantsRows() }
-
 // SetRows hands rows on, in place of those that the task was handed.
 func (s *Scope) SetRows(rows *Rows) { s.rows = rows }
 

@@ -38,6 +38,10 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 	started := time.Now()
 	update := s.job.list(TaskReport{Name: s.name, Kind: s.turn.Kind, Status: Running})
 	status, fresh, err := work(ctx)
+	if _, unset := errors.AsType[loader.UnsetError](err); unset && s.DryRun() && s.nested == nil {
+		s.Notef("%s in a dry run", loader.Errors(err)[0].Message)
+		status, err = Skipped, nil
+	}
 	err = blame(err, s.name, s.turn.place)
 	if status == Failed && ctx.Err() != nil && !errors.Is(context.Cause(ctx), errTimeout) {
 		status = Cancelled
@@ -57,14 +61,14 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 		s.record(ctx, report)
 	}
 	if err != nil && s.nested == nil {
-		s.variables = nil
+		s.variables, s.rows = nil, nil
 	}
 	if tolerated {
 		s.Log().Warn("the job goes on after a failure: " + loader.Errors(err)[0].Message)
 	}
 	return result{
 		turn: s.turn, variables: s.variables, halts: s.halts, err: err,
-		ending: ending{status: status, rows: cmp.Or(s.rows, s.turn.previous.rows), tolerated: tolerated, fresh: fresh},
+		ending: ending{status: status, rows: cmp.Or(s.rows, s.turn.previous.rows), own: s.rows, tolerated: tolerated, fresh: fresh},
 	}
 }
 
@@ -74,12 +78,10 @@ func (s *Scope) record(ctx context.Context, report TaskReport) {
 	if report.Status == Done {
 		entry.Variables = slices.DeleteFunc(slices.Clone(s.variables), Variable.isSecret)
 		withheld := len(entry.Variables) < len(s.variables)
-		if s.rows != nil && s.WantsRows() {
-			if s.rows.holdSecrets() {
-				withheld = true
-			} else {
-				entry.Rows = s.rows
-			}
+		if s.rows != nil && s.rows.holdSecrets() {
+			withheld = true
+		} else if s.nested == nil {
+			entry.Rows = s.rows
 		}
 		// A job that it ran is gone through again, since its tasks have entries of their own.
 		entry.Replay = s.nested != nil || withheld && (!s.committing || s.onlyReads)

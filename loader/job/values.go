@@ -59,7 +59,7 @@ func firstValues(clock time.Time, asOf *loader.Moment, params map[string]string)
 
 var (
 	secretName   = regexp.MustCompile(`(?i)pass(word|wd|phrase)|(^|[^a-z])(pass|pwd|pw)($|[^a-z])|secret|token|credential|(api|access|private)[_.-]?key|webhook`)
-	secretInText = regexp.MustCompile(`(?i)://[^/@\s]*[:/][^@\s]*@|(password|passwd|pwd|secret|token|api_?key)\s*=`)
+	secretInText = regexp.MustCompile(`(?i)://[^/@\s]*[:/][^@\s]*@|(password|passwd|pwd|secret|token|api_?key)\s*=|https?://\S*[/=][\w-]{20,}`)
 )
 
 // IsSecret reports whether a parameter or variable must not be stored, by its name or its look.
