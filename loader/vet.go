@@ -1,0 +1,59 @@
+package loader
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Vet reports the mistakes that Build would, whatever values the variables turn out to have.
+func Vet(doc *Document, setup Setup) error {
+	read := setup.ReadDocument
+	if read == nil {
+		read = ReadDocument
+	}
+	setup.ReadDocument = func(path string) (*Document, error) {
+		called, err := read(path)
+		if err != nil {
+			return nil, err
+		}
+		return called.withNamesAsWritten(setup.Registry), nil
+	}
+	setup.Params = nil
+	_, err := Build(doc.withNamesAsWritten(setup.Registry), setup)
+	var faults []error
+	for _, fault := range Errors(err) {
+		if _, unset := errors.AsType[UnsetError](fault); !unset {
+			faults = append(faults, fault)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+// withNamesAsWritten leaves variables in the names of files, tables and connections, so that the rest of such a step is checked.
+func (d *Document) withNamesAsWritten(registry *Registry) *Document {
+	escape := strings.NewReplacer("$${", "$${", "${", "$${").Replace
+	doc := *d
+	doc.Steps = slices.Clone(d.Steps)
+	for i, step := range doc.Steps {
+		spec := registry.Step(step.Kind)
+		if spec == nil || step.Kind == CallKind {
+			continue
+		}
+		settings := slices.Clone(step.Settings)
+		for j, setting := range settings {
+			option, _ := spec.Option(setting.Name)
+			if !slices.Contains([]OptionType{PathOption, PathsOption, TableOption, ConnectionOption, SQLOption}, option.Type) {
+				continue
+			}
+			switch value := setting.Value.(type) {
+			case string:
+				settings[j].Value = escape(value)
+			case []string:
+				settings[j].Value = strings.Split(escape(strings.Join(value, "\x00")), "\x00")
+			}
+		}
+		doc.Steps[i].Settings = settings
+	}
+	return &doc
+}
