@@ -8,6 +8,7 @@ import (
 	"github.com/ladle-etl/ladle/configs"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/job"
+	"github.com/ladle-etl/ladle/loader/kettle"
 )
 
 // resumeFlags are the flags that only a job takes.
@@ -55,6 +56,8 @@ func (a *app) checkFile(ctx context.Context, name string, config *configs.Config
 	parsed, err := a.readFile(ctx, name)
 	if err != nil {
 		return err
+	} else if offline && kettle.IsFile(name) {
+		return job.Vet(ctx, parsed, a.jobSettings(config, setup))
 	} else if parsed.Job != nil {
 		return job.Check(ctx, parsed.Job, a.jobSettings(config, setup), !offline)
 	}

@@ -91,7 +91,7 @@ func (a *app) runCommand() *cobra.Command {
 // pipelineSetup gathers what pipeline files are built with.
 func (a *app) pipelineSetup(params []string) (*configs.Config, loader.Setup, error) {
 	a.outcome.yamlFixes = true
-	setup := loader.Setup{Registry: a.registry, Params: map[string]string{}}
+	setup := loader.Setup{Registry: a.registry, Params: map[string]string{}, ReadDocument: a.tasks.ReadPipeline}
 	for _, param := range params {
 		name, value, found := strings.Cut(param, "=")
 		if !found || name == "" {
