@@ -2,6 +2,7 @@ package loader
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -28,6 +29,7 @@ type rejects struct {
 	width  int     // how many fields the step's rows have: those of its first input, if it has any
 	kept   []int   // those of them that the port has
 	file   *rejectFile
+	scraps scraps
 
 	mu      sync.Mutex
 	pending *Batch
@@ -160,12 +162,7 @@ func (r *rejects) send(ctx context.Context) error {
 	if err := r.file.add(batch, r.fields); err != nil {
 		return err
 	}
-	for _, out := range r.scope.outputs[ErrorPort] {
-		if err := out.send(ctx, batch); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.scope.deliver(ctx, ErrorPort, batch)
 }
 
 func (r *rejects) tooMany(how string) error {
@@ -190,7 +187,7 @@ func (s *Scope) streamRows(ctx context.Context, _ *Scope) error {
 	if rows == 0 {
 		return err
 	}
-	if failed := r.flush(ctx); err == nil {
+	if failed := cmp.Or(r.flush(ctx), s.sendScraps(ctx)); err == nil {
 		err = failed
 	}
 	if r.file != nil && !s.DryRun() {

@@ -143,6 +143,13 @@ func (s *Scope) SendTo(ctx context.Context, port string, batch *Batch) error {
 		s.countRead(batch)
 	}
 	s.written.Add(int64(batch.Len()))
+	if s.Rejected() > 0 {
+		return s.sendJoined(ctx, port, batch)
+	}
+	return s.deliver(ctx, port, batch)
+}
+
+func (s *Scope) deliver(ctx context.Context, port string, batch *Batch) error {
 	for _, out := range s.outputs[port] {
 		if err := out.send(ctx, batch); err != nil {
 			return err

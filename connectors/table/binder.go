@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"time"
 
@@ -28,6 +29,7 @@ type boundField struct {
 	column    connectors.Column
 	converter *convert.Converter
 	isKey     bool // a value that the column cannot hold is NULL, as it matches no row
+	mixed     bool // a file's field whose values are of no one type
 }
 
 // template is SQL with what goes into its placeholders.
@@ -63,6 +65,7 @@ func (b *binder) findFields(ctx context.Context, sql string) error {
 	for i := 0; err == nil && i < len(named); i++ {
 		var to loader.Type
 		named[i].column, to = b.travelling(types[i], fields[i].Type.Kind == loader.Untyped)
+		named[i].mixed = fields[i].Type.Kind == loader.Untyped && types[i].Kind == loader.Text
 		err = b.add(named[i], to)
 	}
 	return err
@@ -132,6 +135,11 @@ func (b *binder) unknown(name string, unset error) error {
 func (b *binder) values(ctx context.Context, batch *loader.Batch) ([]loader.Vector, error) {
 	values := make([]loader.Vector, len(b.bound))
 	for i, bound := range b.bound {
+		if bound.mixed && mostlyLocalDates(&batch.Columns[bound.field]) {
+			name := b.fields[bound.field].Name
+			return nil, loader.Errorf("%s holds dates among other text, and the database would have to guess which part is the day", name).
+				Hintf("Give it a type where it is read, as in types: {%s: date} or text.", name)
+		}
 		var spare func(*convert.ValueError) bool
 		if bound.isKey {
 			spare = func(refusal *convert.ValueError) bool { return connectors.FitsNoRow(refusal.Value, bound.column.Type) }
@@ -142,6 +150,21 @@ func (b *binder) values(ctx context.Context, batch *loader.Batch) ([]loader.Vect
 		}
 	}
 	return values, nil
+}
+
+var localDate = regexp.MustCompile(`^\d\d?[./-]\d\d?[./-](\d\d|\d{4})\b`)
+
+func mostlyLocalDates(values *loader.Vector) bool {
+	const sample = 16
+	dates, others := 0, 0
+	for row := 0; row < values.Len() && dates+others < sample; row++ {
+		if value, present := values.At(row); localDate.Match(value) {
+			dates++
+		} else if present {
+			others++
+		}
+	}
+	return dates > 0 && dates >= others
 }
 
 // appendArgs appends the arguments for one row. Without values, every field is NULL.

@@ -108,11 +108,11 @@ func (f *filler) insertBatches(ctx context.Context, makeRoom func() error) (rows
 		writer.BeforeChunk = f.slice.checkFew
 		defer f.slice.stop()
 	}
-	write := writer.Write
+	write, each := writer.Write, f.eachBatch
 	if f.scope.Rejects() {
-		write = writer.Try
+		write, each = writer.Try, f.eachFittingBatch
 	}
-	err = f.eachBatch(ctx, func(batch *loader.Batch) error {
+	err = each(ctx, func(batch *loader.Batch) error {
 		err := makeRoom()
 		if err == nil && f.slice != nil {
 			err = f.slice.admit(ctx, batch)

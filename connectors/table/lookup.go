@@ -266,9 +266,9 @@ func (l *lookup) answer(ctx context.Context, batch *loader.Batch, send sender) e
 		added[i] = loader.NewVector(len(found), 8*len(found))
 		for _, match := range found {
 			if match.row == noRow {
-				appendFrom(&added[i], &l.defaults[i], 0)
+				added[i].AppendFrom(&l.defaults[i], 0)
 			} else {
-				appendFrom(&added[i], &l.stored[i], int(match.row))
+				added[i].AppendFrom(&l.stored[i], int(match.row))
 			}
 		}
 	}

@@ -169,7 +169,7 @@ func (l *lookup) remember(question []byte, values []loader.Vector, row int) {
 	}
 	for i := range l.stored {
 		before := len(l.stored[i].Data)
-		appendFrom(&l.stored[i], &values[i], row)
+		l.stored[i].AppendFrom(&values[i], row)
 		l.size += len(l.stored[i].Data) - before + 8
 	}
 	l.byImage[string(question)] = match{row: l.rows}

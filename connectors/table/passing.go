@@ -115,7 +115,7 @@ func (q *keyQueue) take(ctx context.Context, rows int) (taken loader.Vector, err
 			}
 			q.rest = batch.Columns[0]
 		}
-		appendFrom(&taken, &q.rest, 0)
+		taken.AppendFrom(&q.rest, 0)
 		q.rest.Spans = q.rest.Spans[1:]
 	}
 	return taken, nil

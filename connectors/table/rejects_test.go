@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,6 +46,33 @@ func TestAppendRejectsWhatTheDatabaseRefuses(t *testing.T) {
 		if kept, _ := os.ReadFile(filepath.Join(w.Dir, "bad.csv")); strings.Count(string(kept), "\n2") != 2 {
 			t.Fatalf("the reject file holds:\n%s", kept)
 		}
+	})
+}
+
+func TestRowsBetweenBadOnesStayTogether(t *testing.T) {
+	each(t, func(t *testing.T, w *warehouse) {
+		w.Exec(t, "create table t (n integer)")
+		lines := numbered("n", 400, func(n int) string { return []string{"1", "x"}[n%2] })
+		var sizes []int
+		w.Registry.Steps = append(w.Registry.Steps, &loader.Spec{
+			Kind: "sizes", Inputs: loader.OneInput, New: func(*loader.Options) (loader.Step, error) { return batchSizes{sizes: &sizes}, nil },
+		})
+		w.MustRun(t, fromCSV(t, w, "table: t, on_error: skip, max_errors: 50%", lines...)+"\n- sizes:")
+		if w.Expect(t, "select count(*) from t", "200"); fmt.Sprint(sizes) != "[200]" {
+			t.Fatalf("the batches held %v rows", sizes)
+		}
+	})
+}
+
+type batchSizes struct {
+	discard
+	sizes *[]int
+}
+
+func (b batchSizes) Stream(ctx context.Context, scope *loader.Scope) error {
+	return scope.Each(ctx, func(batch *loader.Batch) error {
+		*b.sizes = append(*b.sizes, batch.Len())
+		return nil
 	})
 }
 

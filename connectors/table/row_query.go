@@ -148,11 +148,11 @@ func (a *answers) add(asker int, found *loader.Batch, row int) error {
 	for i := range a.batch.Columns {
 		switch column := &a.batch.Columns[i]; {
 		case i < a.kept:
-			appendFrom(column, &a.asking.Columns[i], asker)
+			column.AppendFrom(&a.asking.Columns[i], asker)
 		case found == nil:
 			column.AppendNull()
 		default:
-			appendFrom(column, &found.Columns[i-a.kept], row)
+			column.AppendFrom(&found.Columns[i-a.kept], row)
 		}
 		size += len(a.batch.Columns[i].Data)
 	}

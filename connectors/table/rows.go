@@ -30,14 +30,6 @@ func withColumns(batch *loader.Batch, added ...loader.Vector) *loader.Batch {
 	return batch.With(slices.Concat(batch.Columns, added))
 }
 
-func appendFrom(to, from *loader.Vector, row int) {
-	if value, present := from.At(row); present {
-		to.Append(value)
-	} else {
-		to.AppendNull()
-	}
-}
-
 // countOn gives the numbers after the last, which stand in for the database's in a dry run.
 func countOn(last *int64, rows int) loader.Vector {
 	numbers := make([]int64, rows)

@@ -114,7 +114,7 @@ var (
 		"optimize", "repair", "check", "flush", "reset", "unlock", "flashback", "audit", "noaudit",
 	}
 	// These commit although their verb does not say so, and those do not although it does.
-	alsoCommits    = regexp.MustCompile(`(?is)^(lock\s+tables?\s.*\s(read|write|local)$|set\s.*\bautocommit\b)`)
+	alsoCommits    = regexp.MustCompile(`(?is)^(lock\s+tables?\s.*\s(read|write|local)$|set\s.*\bautocommit\b|(begin|declare)\s.*\b(commit|execute\s+immediate)\b)`)
 	doesNotCommit  = regexp.MustCompile(`(?i)^(alter\s+session|(create|drop)\s+temporary\s+table)\b`)
 	onlyCreates    = regexp.MustCompile(`(?i)^create\s+(table|(unique\s+)?index|view|sequence|schema)\b`)
 	beginsOrEnds   = regexp.MustCompile(`(?i)^(begin|start|commit|end)(\s+(transaction|work))?$`)
