@@ -129,7 +129,7 @@ func (t *webhookTask) Run(ctx context.Context, scope *job.Scope) error {
 	if t.body == "" && t.method == http.MethodPost {
 		t.sendJSON(newsOf(t.options, scope))
 	}
-	response, err := t.call(ctx, scope)
+	response, err := t.call(ctx, scope) //nolint:bodyclose // it is closed below
 	if err != nil {
 		return err
 	}

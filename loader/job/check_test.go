@@ -17,7 +17,7 @@ func TestEveryMistakeIsFoundWithItsLine(t *testing.T) {
 	b.write("fine.yaml", "params: {night: 1}\n"+tasks("a"))
 	b.write("self.yaml", tasks("again = run: self.yaml"))
 	lines := [][2]string{
-		{"max_paralel: 2", "Did you mean max_parallel?"},
+		{"max_parallels: 2", "Did you mean max_parallel?"},
 		{"timeout: 30", "length of time"},
 		{"max_passes: 0", "at least 1"},
 		{"tasks:", ""},
