@@ -3,14 +3,21 @@ package loader
 import (
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// UnsetError is the cause of an error about a variable that has no value.
-type UnsetError struct{ Name string }
+var unsetWords = regexp.MustCompile(`(?:\$\{([^{}]+)\}|(?::|parameter )([\pL\d_]+)) is not set`)
 
-func (e UnsetError) Error() string { return e.Name + " is not set" }
+// Unset gives the variable whose lack of a value is the fault, or "". It goes by the
+// words, since steps pass only those on when they add their own.
+func (e *Error) Unset() string {
+	if match := unsetWords.FindStringSubmatch(e.Message); match != nil && e.Invalid {
+		return match[1] + match[2]
+	}
+	return ""
+}
 
 // inherit gives the value that a job hands down, typed like a parameter's default.
 func (v *variables) inherit(name string, like any) (any, bool) {

@@ -23,7 +23,7 @@ func Vet(doc *Document, setup Setup) error {
 	_, err := Build(doc.withNamesAsWritten(setup.Registry), setup)
 	var faults []error
 	for _, fault := range Errors(err) {
-		if _, unset := errors.AsType[UnsetError](fault); !unset {
+		if fault.Unset() == "" {
 			faults = append(faults, fault)
 		}
 	}

@@ -172,7 +172,7 @@ func (c *checker) pipeline(ctx context.Context, doc *loader.Document, handed val
 func (c *checker) sift(err error, open bool) error {
 	var faults []error
 	for _, fault := range loader.Errors(err) {
-		if unset, is := errors.AsType[loader.UnsetError](fault); is && (open || c.anyLate || c.late[strings.ToLower(unset.Name)]) {
+		if name := fault.Unset(); name != "" && (open || c.anyLate || c.late[strings.ToLower(name)]) {
 			c.deferred = true
 		} else {
 			faults = append(faults, fault)

@@ -38,7 +38,7 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 	started := time.Now()
 	update := s.job.list(TaskReport{Name: s.name, Kind: s.turn.Kind, Status: Running})
 	status, fresh, err := work(ctx)
-	if _, unset := errors.AsType[loader.UnsetError](err); unset && s.DryRun() && s.nested == nil {
+	if err != nil && loader.Errors(err)[0].Unset() != "" && s.DryRun() && s.nested == nil {
 		s.Notef("%s in a dry run", loader.Errors(err)[0].Message)
 		status, err = Skipped, nil
 	}

@@ -37,6 +37,12 @@ steps:
 		"11/false 12/true / 12 2024-02-01 2023-05-06")
 }
 
+func TestAPipelineBindsARowsFields(t *testing.T) {
+	b := newBench(t)
+	b.write("each.yaml", "steps:\n- generate: {rows: 1}\n- filter: {where: ':v is not null'}\n- set_variables: {variables: {all: ':all || :v'}}")
+	b.expect("params: {all: '>'}\n"+tasks("r = rows: [x, y]", "e = run: each.yaml, for_each: r", "say = do: '${all}'"), ">xy")
+}
+
 func TestAHandlerJobIsToldOfTheFailure(t *testing.T) {
 	b := newBench(t)
 	b.write("alert.yaml", tasks("say = do: '${failed_tasks}:${job_status}'"))
