@@ -12,7 +12,7 @@ func Vet(ctx context.Context, parsed Parsed, settings Settings) error {
 		return loader.Vet(parsed.Pipeline, settings.Setup)
 	}
 	c := &checker{Settings: settings.withDefaults(), late: map[string]bool{}, used: map[string]bool{}, anyLate: true}
-	start := firstValues(c.Run.Clock, c.Run.AsOf, c.Setup.Params).with(news(Done, nil)...)
+	start := firstValues(c.Run.Clock, c.Run.AsOf, c.Setup.Params).with(news(ending{status: Done}, nil)...)
 	_ = c.job(ctx, parsed.Job, start, true) // only to learn which variables are set on the way
 	c.checked = 0
 	return c.job(ctx, parsed.Job, start, true)
