@@ -80,7 +80,7 @@ func (h *hashedGroups) end(ctx context.Context) error {
 func (h *hashedGroups) groupPile(ctx context.Context, pile *spill.Tape, round int) ([]*spill.Tape, error) {
 	h.index.Reset()
 	h.round, h.piles = round, nil
-	if err := readKeyed(ctx, h.store, pile.Read(), h.width(), h.add); err != nil {
+	if err := readKeyed(ctx, h.store, pile.Drain(), h.width(), h.add); err != nil {
 		return nil, err
 	}
 	results := []*spill.Tape{h.store.NewTape()}

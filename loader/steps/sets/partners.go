@@ -99,7 +99,7 @@ func (p *partners) next(row int) (partner []byte, ok bool) {
 
 // matchPile gives a tape of answers for each part of the pile that fits in memory.
 func (p *partners) matchPile(asking, pile *spill.Tape) (answers []*spill.Tape) {
-	cursor := pile.Read()
+	cursor := pile.Drain()
 	for more := !asking.IsEmpty() && !pile.IsEmpty(); more; {
 		p.reset()
 		for more && (p.index.Len() == 0 || !p.isFull()) {

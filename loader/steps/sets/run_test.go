@@ -62,6 +62,12 @@ func TestSpillingLeavesNothingBehind(t *testing.T) {
 	}
 }
 
+func TestManyKeysInMemory(t *testing.T) {
+	numbers := "generate: {rows: 50000}"
+	newBench(t).Expect(t, pipeline(numbers, "{name: a, sequence: {field: n}}", "{from: [a, a], join: {key: {n: n * 2}}}",
+		"group: {fields: {pairs: count(*), gap: sum(n - n_1)}}"), "pairs | gap", "25000 | 312512500")
+}
+
 func TestAFaultOfTheDiskFailsTheRun(t *testing.T) {
 	b := spillBench(t)
 	useTempDir(t, filepath.Join(t.TempDir(), "missing"))

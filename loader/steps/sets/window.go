@@ -86,7 +86,7 @@ func (w *window) end(ctx context.Context, width int, to sink) error {
 	if err := w.groups.end(ctx); err != nil {
 		return err
 	}
-	var results spill.Cursor = &windowResults{running: w.running.Read(), totals: w.totals.Read(), shifts: w.shifts}
+	var results spill.Cursor = &windowResults{running: w.running.Drain(), totals: w.totals.Read(), shifts: w.shifts}
 	if w.byKey != nil {
 		byOrdinal := w.store.NewSorter(w.store.Budget / 4)
 		for ordinal, values, ok := results.Next(); ok; ordinal, values, ok = results.Next() {

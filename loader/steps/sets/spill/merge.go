@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Merge reads tapes that are each in order of their keys as one. Of records with equal
+// Merge drains tapes that are each in order of their keys as one. Of records with equal
 // keys, those of an earlier tape come first.
 func (s *Store) Merge(tapes []*Tape) Cursor { return merge(s.openFew(tapes)) }
 
@@ -26,7 +26,7 @@ func (s *Store) openFew(tapes []*Tape) (cursors []Cursor) {
 		return s.openFew(fewer)
 	}
 	for _, tape := range tapes {
-		cursors = append(cursors, tape.Read())
+		cursors = append(cursors, tape.Drain())
 	}
 	return cursors
 }

@@ -29,11 +29,14 @@ type Store struct {
 	fail      context.CancelCauseFunc
 	blockSize int
 	held      atomic.Int64 // bytes of tapes, whether in memory or not
-	size      atomic.Int64 // of the file
 	open      sync.Once
 	file      *loader.TempFile
 	workers   sync.WaitGroup
 	files     fileNames
+
+	mu   sync.Mutex
+	size int64   // of the file
+	free []int64 // where it has room for a block
 }
 
 // NewStore makes a store, and the context in which its user must work.
@@ -53,7 +56,7 @@ func (s *Store) Close() (spilled int64, err error) {
 	if s.file != nil {
 		s.file.Close()
 	}
-	return s.size.Load(), err
+	return s.size, err
 }
 
 // block is some whole records, in memory or in the file.
@@ -73,12 +76,34 @@ func (s *Store) put(data []byte) (kept block, buffer []byte) {
 		s.file, err = loader.NewTempFile()
 		s.check(err)
 	})
-	kept = block{offset: s.size.Add(int64(len(data))) - int64(len(data)), size: len(data)}
+	kept = block{offset: s.reserve(len(data)), size: len(data)}
 	if s.ctx.Err() == nil {
 		_, err := s.file.WriteAt(data, kept.offset)
 		s.check(err)
 	}
 	return kept, data[:0]
+}
+
+// reserve finds room in the file. Writing over old blocks is quicker than making the file longer.
+func (s *Store) reserve(size int) (offset int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.free) - 1; last >= 0 && size <= s.blockSize {
+		offset, s.free = s.free[last], s.free[:last]
+		return offset
+	}
+	offset = s.size
+	s.size += int64(max(size, s.blockSize))
+	return offset
+}
+
+// release gives up a block that will not be read again.
+func (s *Store) release(b block) {
+	if b.data == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.free = append(s.free, b.offset)
+	}
 }
 
 // get gives a block's bytes, or nil once the context has ended. It may replace the buffer.

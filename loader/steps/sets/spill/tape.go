@@ -74,7 +74,14 @@ func (t *Tape) Read() Cursor {
 	return &tapeCursor{store: t.store, blocks: t.blocks}
 }
 
+// Drain is Read for the last time: the room of what has been read goes to other tapes.
+func (t *Tape) Drain() Cursor {
+	t.End()
+	return &tapeCursor{store: t.store, blocks: t.blocks, drains: true}
+}
+
 type tapeCursor struct {
+	drains       bool
 	store        *Store
 	blocks       []block
 	rest, buffer []byte
@@ -85,9 +92,13 @@ func (c *tapeCursor) Next() (key, value []byte, ok bool) {
 		if len(c.blocks) == 0 {
 			return nil, nil, false
 		}
-		if c.rest, c.blocks = c.store.get(c.blocks[0], &c.buffer), c.blocks[1:]; c.rest == nil {
+		if c.rest = c.store.get(c.blocks[0], &c.buffer); c.rest == nil {
 			return nil, nil, false
 		}
+		if c.drains {
+			c.store.release(c.blocks[0])
+		}
+		c.blocks = c.blocks[1:]
 	}
 	key, value, size := cutRecord(c.rest)
 	c.rest = c.rest[size:]
