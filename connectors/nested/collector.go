@@ -1,6 +1,7 @@
 package nested
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -128,13 +129,11 @@ func (c *collector) appendValue(data []byte, t *tree, f *field, m match) ([]byte
 		data = t.show(data, f.aim, m)
 	}
 	end := len(data)
-	if c.plan.trimmed {
-		for start < end && isSpace(data[start]) {
-			start++
-		}
-		for start < end && isSpace(data[end-1]) {
-			end--
-		}
+	// A no-break space, as a web page leaves it, would make a new member of a key that looks the same.
+	if c.plan.trimmed && start < end && (data[start] <= ' ' || data[start] == 0xc2 || data[end-1] <= ' ' || data[end-1] == 0xa0) {
+		const spaces = " \t\r\n\u00a0"
+		start = end - len(bytes.TrimLeft(data[start:], spaces))
+		end = start + len(bytes.TrimRight(data[start:], spaces))
 	}
 	if start == end {
 		return data, loader.NullSpan

@@ -24,6 +24,9 @@ func findRows(document *nested.Shape, _ *files.Source) (nested.Rows, error) {
 	case 0:
 		return onlyRow(path, root)
 	case 1:
+		if rival := findRival(root, found[0]); rival != "" {
+			return nested.Rows{}, nested.Doubt(found[0].Path, rival)
+		}
 		return found[0], nil
 	default:
 		var paths []string
@@ -47,6 +50,22 @@ func candidates(path string, parent *nested.Shape, beside bool) (found []nested.
 		}
 	}
 	return found
+}
+
+// findRival gives the path of an element around the rows that has a field of theirs. It may be
+// the one row of a short file, and nothing would show the mistake.
+func findRival(root *nested.Shape, rows nested.Rows) string {
+	names, shape := strings.Split(rows.Path, "/"), root
+	for depth := 2; depth < len(names)-1; depth++ {
+		children := elements(shape)
+		shape = children[slices.IndexFunc(children, func(child *nested.Shape) bool { return child.Name == names[depth] })]
+		for _, own := range values(shape) {
+			if own.Filled && slices.ContainsFunc(rows.Shape.Children, func(field *nested.Shape) bool { return field.Name == own.Name }) {
+				return strings.Join(names[:depth+1], "/")
+			}
+		}
+	}
+	return ""
 }
 
 // isMemberOf reports whether names such as customer and customers say that the first is a row.
