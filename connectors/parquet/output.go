@@ -91,34 +91,31 @@ func (e *encoder) Write(ctx context.Context, batch *loader.Batch) error {
 			e.writer.open(e.part, e.codec)
 		}
 	}
-	if e.aside == nil {
-		return e.writer.write(batch)
-	}
-	if err := e.measure(fields, batch); err != nil {
+	if err := e.check(fields, batch); err != nil {
 		return err
+	}
+	if e.aside == nil {
+		return e.writer.add(batch)
 	}
 	return e.aside.Add(batch)
 }
 
-// measure widens the extents, and finds a value that cannot be written while its row can still be rejected.
-func (e *encoder) measure(fields []loader.Field, batch *loader.Batch) error {
+// check blames a row that cannot be written, or else widens the extents.
+func (e *encoder) check(fields []loader.Field, batch *loader.Batch) error {
 	extents := slices.Clone(e.extents)
 	for i, field := range fields {
-		switch kind := field.Type.Kind; {
-		case isUnsized(field):
-			for row := range batch.Len() {
-				value, ok := batch.Columns[i].At(row)
-				if !ok {
-					continue
-				}
+		if !isUnsized(field) {
+			if err := e.writer.columns[i].check(batch, i); err != nil {
+				return err
+			}
+			continue
+		}
+		for row := range batch.Len() {
+			if value, ok := batch.Columns[i].At(row); ok {
 				var reason string
 				if extents[i], reason = extents[i].widened(value); reason != "" {
 					return refuse(field.Name, value, reason).InRow(batch, row)
 				}
-			}
-		case kind == loader.Decimal || kind == loader.Other || kind == loader.Timestamp || kind == loader.Instant:
-			if err := e.writer.columns[i].parse(batch, i); err != nil {
-				return err
 			}
 		}
 	}
@@ -153,17 +150,20 @@ func (e *encoder) Close() error {
 		if err == nil && batch == nil {
 			break
 		} else if err == nil {
-			err = e.writer.write(batch)
+			err = e.writer.add(batch)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return e.writer.file.Close()
+	return e.writer.close()
 }
 
 // Discard implements files.Discarder.
 func (e *encoder) Discard() {
+	if e.writer != nil {
+		_ = e.writer.encoding.Wait()
+	}
 	if e.aside != nil {
 		_ = e.aside.Close()
 	}

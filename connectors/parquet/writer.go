@@ -1,12 +1,13 @@
 package parquet
 
 import (
+	"cmp"
 	"io"
-	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/zeebo/xxh3"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -17,6 +18,9 @@ const (
 	groupBytes = 32 << 20
 )
 
+// queueBytes is enough rows to be worth waking the other cores for.
+const queueBytes = 3 << 20
+
 // dictionaryBytes is where a column's values prove too varied for a dictionary.
 const dictionaryBytes = 128 << 10
 
@@ -26,13 +30,17 @@ type writer struct {
 	columns     []writtenColumn
 	file        *parquet.Writer
 	rows, bytes int // in the present row group
+
+	queued      []*loader.Batch
+	queuedBytes int
+	encoding    errgroup.Group
 }
 
 type writtenColumn struct {
-	name   string
-	parser parser
-	values []parquet.Value
-	room   []byte
+	name      string
+	parser    parser
+	mayRefuse bool
+	checkRoom []byte
 }
 
 // findRepetitive tells for each column whether its values repeat enough for a dictionary to repay its cost.
@@ -57,7 +65,8 @@ func newWriter(fields []loader.Field, repetitive []bool) *writer {
 			node = parquet.Encoded(node, &parquet.RLEDictionary)
 		}
 		w.schema.add(field.Name, parquet.Optional(node))
-		w.columns = append(w.columns, writtenColumn{name: field.Name, parser: parser})
+		mayRefuse := field.Type.Kind == loader.Decimal || field.Type.Kind == loader.Other || field.Type.Kind.IsTime()
+		w.columns = append(w.columns, writtenColumn{name: field.Name, parser: parser, mayRefuse: mayRefuse})
 	}
 	return w
 }
@@ -70,42 +79,84 @@ func (w *writer) open(to io.Writer, codec compress.Codec) {
 		parquet.PageBufferSize(min(max(allPages/8/len(w.columns), leastPage), mostPage)))
 }
 
-// write adds no row if it blames one.
-func (w *writer) write(batch *loader.Batch) error {
-	if err := inParallel(len(w.columns), func(i int) error { return w.columns[i].parse(batch, i) }); err != nil {
-		return err
+// check finds a value that cannot be written, while its row can still be rejected.
+func (c *writtenColumn) check(batch *loader.Batch, index int) error {
+	for row := 0; c.mayRefuse && row < batch.Len(); row++ {
+		if value, ok := batch.Columns[index].At(row); ok {
+			c.checkRoom = c.checkRoom[:0]
+			if _, reason := c.parser(value, &c.checkRoom); reason != "" {
+				return refuse(c.name, value, reason).InRow(batch, row)
+			}
+		}
 	}
-	chunks := w.file.ColumnWriters()
-	err := inParallel(len(chunks), func(i int) error {
-		_, err := chunks[i].WriteRowValues(w.columns[i].values)
-		return err
-	})
-	if w.rows, w.bytes = w.rows+batch.Len(), w.bytes+batch.Size(); err != nil || w.rows < groupRows && w.bytes < groupBytes {
-		return err
-	}
-	w.rows, w.bytes = 0, 0
-	if err := inParallel(len(chunks), func(i int) error { return chunks[i].Flush() }); err != nil {
-		return err
-	}
-	return w.file.Flush()
+	return nil
 }
 
-func (c *writtenColumn) parse(batch *loader.Batch, index int) error {
-	values, room := slices.Grow(c.values[:0], batch.Len())[:batch.Len()], c.room[:0]
-	column, null := &batch.Columns[index], parquet.NullValue().Level(0, 0, index)
-	for row := range values {
-		value, ok := column.At(row)
-		if !ok {
-			values[row] = null
-			continue
-		}
-		stored, reason := c.parser(value, &room)
-		if reason != "" {
-			return refuse(c.name, value, reason).InRow(batch, row)
-		}
-		values[row] = stored.Level(0, 1, index)
+// add takes rows that were checked. They are encoded some batches at a time, while the next ones come.
+func (w *writer) add(batch *loader.Batch) error {
+	size := batch.Size()
+	w.queued, w.queuedBytes, w.rows, w.bytes = append(w.queued, batch), w.queuedBytes+size, w.rows+batch.Len(), w.bytes+size
+	if endsGroup := w.rows >= groupRows || w.bytes >= groupBytes; endsGroup || w.queuedBytes >= queueBytes {
+		return w.startEncoding(endsGroup)
 	}
-	c.values, c.room = values, room
+	return nil
+}
+
+func (w *writer) startEncoding(endsGroup bool) error {
+	if err := w.encoding.Wait(); err != nil {
+		return err
+	}
+	batches, chunks := w.queued, w.file.ColumnWriters()
+	if w.queued, w.queuedBytes = nil, 0; endsGroup {
+		w.rows, w.bytes = 0, 0
+	}
+	w.encoding.Go(func() error {
+		err := inParallel(len(chunks), func(i int) error {
+			if err := w.columns[i].encode(chunks[i], batches, i); err != nil || !endsGroup {
+				return err
+			}
+			return chunks[i].Flush()
+		})
+		if err != nil || !endsGroup {
+			return err
+		}
+		return w.file.Flush()
+	})
+	return nil
+}
+
+func (w *writer) close() error {
+	if err := cmp.Or(w.startEncoding(true), w.encoding.Wait()); err != nil {
+		return err
+	}
+	return w.file.Close()
+}
+
+func (c *writtenColumn) encode(to *parquet.ColumnWriter, batches []*loader.Batch, index int) error {
+	var values [256]parquet.Value
+	var room []byte
+	for _, batch := range batches {
+		column := &batch.Columns[index]
+		for first := 0; first < batch.Len(); first += len(values) {
+			some := values[:min(len(values), batch.Len()-first)]
+			room = room[:0]
+			for i := range some {
+				value, ok := column.At(first + i)
+				if !ok {
+					some[i] = parquet.NullValue().Level(0, 0, index)
+					continue
+				}
+				stored, reason := c.parser(value, &room)
+				if reason != "" {
+					return refuse(c.name, value, reason).At(batch.Place(first + i))
+				}
+				some[i] = stored.Level(0, 1, index)
+			}
+			if _, err := to.WriteRowValues(some); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
