@@ -9,14 +9,6 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-// errShort says that the window ends inside a token.
-var errShort = errors.New("the window is too short")
-
-// malformed is a fault of the text, as against one that the handler gave.
-type malformed struct{ fault *loader.Error }
-
-func (m malformed) Error() string { return m.fault.Error() }
-
 // parser reads any number of JSON values, one after another. Its token is a closing
 // bracket, or all that leads up to a value and the value itself or its opening bracket.
 type parser struct {
@@ -55,7 +47,7 @@ func (p *parser) parse(window *nested.Window, source *files.Source, to nested.Ha
 		if err == nil {
 			continue
 		}
-		if errors.Is(err, errShort) {
+		if errors.Is(err, nested.ErrShort) {
 			switch {
 			case !window.Final:
 				p.pos, p.line = pos, line
@@ -66,11 +58,11 @@ func (p *parser) parse(window *nested.Window, source *files.Source, to nested.Ha
 				err = p.fail(loader.Errorf("the text ends inside a value").Hintf("It may be cut short, or lack a closing quote or bracket."))
 			}
 		}
-		if bad, ok := errors.AsType[malformed](err); ok {
+		if bad, ok := errors.AsType[nested.Malformed](err); ok {
 			if p.inField {
-				return to.Abandon(bad.fault, nil)
+				return to.Abandon(bad.Fault, nil)
 			}
-			err = p.skipLine(bad.fault)
+			err = p.skipLine(bad.Fault)
 		}
 		if err != nil {
 			return err
@@ -111,7 +103,7 @@ func (p *parser) skipLine(fault *loader.Error) error {
 }
 
 func (p *parser) fail(fault *loader.Error) error {
-	return malformed{fault.At(loader.Place{Line: p.line})}
+	return nested.Malformed{Fault: fault.At(loader.Place{Line: p.line})}
 }
 
 // next passes over spaces, and gives the byte after them without taking it. It gives zero at the end of the window.
@@ -171,7 +163,7 @@ func (p *parser) token() error {
 
 func (p *parser) document(c byte) error {
 	if p.pos+1 >= len(p.data) && (!p.window.Final || p.pos == len(p.data)) {
-		return errShort
+		return nested.ErrShort
 	}
 	// An object that is spread over lines has nothing after its opening bracket.
 	spread := c == '[' || c == '{' && p.pos+1 < len(p.data) && (p.data[p.pos+1] == '\n' || p.data[p.pos+1] == '\r')
@@ -188,7 +180,7 @@ func (p *parser) close() error {
 		// The value takes effect now, so what spoils its line must be seen first.
 		p.pos++
 		if c := p.next(); p.pos == len(p.data) && !p.window.Final {
-			return errShort
+			return nested.ErrShort
 		} else if p.pos < len(p.data) && c != '\n' && c != '{' {
 			return p.unexpected("the end of the line")
 		}
@@ -235,7 +227,7 @@ func (p *parser) unexpected(wanted string) error {
 	rest := p.data[p.pos:]
 	const excerpt = 32
 	if len(rest) == 0 || len(rest) < excerpt && !p.window.Final {
-		return errShort
+		return nested.ErrShort
 	}
 	fault := loader.Errorf("%s stands where JSON has %s", nested.Excerpt(rest), wanted)
 	switch c := rest[0]; {

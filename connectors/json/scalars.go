@@ -48,7 +48,7 @@ func (p *parser) text(room *[]byte) ([]byte, error) {
 		}
 	}
 	if end >= len(data) {
-		return nil, errShort
+		return nil, nested.ErrShort
 	}
 	text := data[start:end]
 	if len(text) > nested.MaxValue {
@@ -114,7 +114,7 @@ func (p *parser) word() error {
 		end++
 	}
 	if end == len(data) && !p.window.Final {
-		return errShort
+		return nested.ErrShort
 	}
 	word := data[p.pos:end]
 	switch {

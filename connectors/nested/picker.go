@@ -36,8 +36,8 @@ type picker struct {
 	to       receiver
 	tree     tree
 	frames   []frame
-	held     int // how deep it is in a node that is held whole
-	skipped  int // how deep it is in a node of no interest
+	held     int    // how deep it is in a node that is held whole
+	skipped  int    // how deep it is in a node of no interest
 	rootName string // of an XML document at which the path of the rows does not start
 }
 

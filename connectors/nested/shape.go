@@ -111,9 +111,10 @@ func (s *survey) note(kind Kind, name, value []byte) *Shape {
 	shape.inParent++
 	shape.Count, shape.Most, shape.kinds = shape.Count+1, max(shape.Most, shape.inParent), shape.kinds|1<<kind
 	shape.Filled = shape.Filled || !isBlank(value)
-	if kind == String {
+	switch kind {
+	case String:
 		shape.Figures = shape.Figures || isFigure(value)
-	} else if kind == Number {
+	case Number:
 		shape.Decimal = shape.Decimal || !isSmallInteger(value)
 	}
 	return shape

@@ -11,6 +11,14 @@ import (
 
 const windowSize = 128 << 10
 
+// ErrShort says that the window ends inside a token.
+var ErrShort = errors.New("the window is too short")
+
+// Malformed is a fault of the text, as against one that a parser's handler gave.
+type Malformed struct{ Fault *loader.Error }
+
+func (m Malformed) Error() string { return m.Fault.Error() }
+
 // Window is the part of a stream that a parser is working on. A parser that meets
 // the end of Data inside a token calls More, and starts the token again.
 type Window struct {

@@ -28,7 +28,7 @@ const dictionaryBytes = 128 << 10
 type writer struct {
 	schema      orderedGroup
 	columns     []writtenColumn
-	file        *parquet.Writer
+	file        *parquet.GenericWriter[any]
 	rows, bytes int // in the present row group
 
 	queued      []*loader.Batch
@@ -74,7 +74,7 @@ func newWriter(fields []loader.Field, repetitive []bool) *writer {
 // open chooses the pages and encodings that every reader knows.
 func (w *writer) open(to io.Writer, codec compress.Codec) {
 	const allPages, leastPage, mostPage = 32 << 20, 4 << 10, 256 << 10
-	w.file = parquet.NewWriter(to, parquet.NewSchema("rows", w.schema), parquet.Compression(codec), parquet.DataPageVersion(1),
+	w.file = parquet.NewGenericWriter[any](to, parquet.NewSchema("rows", w.schema), parquet.Compression(codec), parquet.DataPageVersion(1),
 		parquet.DefaultEncoding(&parquet.Plain), parquet.DictionaryMaxBytes(dictionaryBytes),
 		parquet.PageBufferSize(min(max(allPages/8/len(w.columns), leastPage), mostPage)))
 }

@@ -28,7 +28,7 @@ type entities struct {
 func (p *parser) reference() error {
 	rest := p.data[p.pos:]
 	if len(rest) < maxEntityName && !p.window.Final && bytes.IndexByte(rest, ';') < 0 {
-		return errShort
+		return nested.ErrShort
 	}
 	room, size, fault := p.entities.expand(p.room, rest, p.pos, 0)
 	if fault != nil {
@@ -162,7 +162,7 @@ func (p *parser) declaration() error {
 			return err
 		}
 	}
-	return errShort
+	return nested.ErrShort
 }
 
 func (p *parser) entity() error {

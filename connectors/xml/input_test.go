@@ -186,7 +186,7 @@ func TestBadPathsAreRefused(t *testing.T) {
 }
 
 func TestDoubtfulPathsAreNoted(t *testing.T) {
-	report := benchWith(t, world).MustRun(t, reading("rows: /world/country, fields: {l: language/name, typo: nmae}"))
+	report := benchWith(t, world).MustRun(t, reading("rows: /world/country, fields: {l: language/name, typo: nme}"))
 	if notes := strings.Join(report.Steps[0].Notes, "\n"); !strings.Contains(notes, "field l has several values") || !strings.Contains(notes, "path of typo") {
 		t.Fatal(notes)
 	}

@@ -68,7 +68,7 @@ func TestWhatXMLCannotHoldIsRefused(t *testing.T) {
 	b.Refuse(t, writing(`fields: [v], rows: [[a], ["b\x01"]]`, ""), "given line 2", "column v", "U+0001")
 	b.Refuse(t, writing(`fields: ["a b", "a/b"]`, ""), "both be called a_b")
 	b.Refuse(t, writing(`fields: [v]`, "root: my rows"), "does not allow the name")
-	b.Refuse(t, writing(`fields: [year]`, "attributes: [yaer]"), "Did you mean year?")
+	b.Refuse(t, writing(`fields: [year]`, "attributes: [yer]"), "Did you mean year?")
 	if got := b.Read(t, "a.xml"); got != "old" {
 		t.Fatalf("the file became %s", got)
 	}

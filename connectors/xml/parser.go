@@ -9,14 +9,6 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-// errShort says that the window ends inside a token.
-var errShort = errors.New("the window is too short")
-
-// malformed is a fault of the text, as against one that the handler gave.
-type malformed struct{ fault *loader.Error }
-
-func (m malformed) Error() string { return m.fault.Error() }
-
 // parser reads one XML document. Its token is any text and the tag after it, with the
 // text and end tag of an element that holds no others.
 type parser struct {
@@ -53,7 +45,7 @@ func (p *parser) parse(window *nested.Window, source *files.Source, to nested.Ha
 	err := to.Open(&p.item)
 	for p.item.Kind, p.item.Whole = nested.Element, false; err == nil; {
 		pos, line := p.pos, p.line
-		if err = p.token(); err == nil || !errors.Is(err, errShort) {
+		if err = p.token(); err == nil || !errors.Is(err, nested.ErrShort) {
 			continue
 		}
 		switch {
@@ -67,10 +59,10 @@ func (p *parser) parse(window *nested.Window, source *files.Source, to nested.Ha
 			err = p.cutShort()
 		}
 	}
-	if bad, ok := errors.AsType[malformed](err); ok && source == nil {
-		return to.Abandon(bad.fault, nil)
+	if bad, ok := errors.AsType[nested.Malformed](err); ok && source == nil {
+		return to.Abandon(bad.Fault, nil)
 	} else if ok {
-		return bad.fault
+		return bad.Fault
 	}
 	return err
 }
@@ -84,14 +76,14 @@ func (p *parser) cutShort() error {
 }
 
 func (p *parser) fail(fault *loader.Error) error {
-	return malformed{fault.At(loader.Place{Line: p.line})}
+	return nested.Malformed{Fault: fault.At(loader.Place{Line: p.line})}
 }
 
 func (p *parser) unexpected(wanted string) error {
 	const excerpt = 32
 	rest := p.data[p.pos:]
 	if len(rest) == 0 || len(rest) < excerpt && !p.window.Final {
-		return errShort
+		return nested.ErrShort
 	}
 	return p.fail(loader.Errorf("%s stands where XML has %s", nested.Excerpt(rest), wanted).Hintf("A < in text is written &lt;, and a value of an attribute needs quotes."))
 }
@@ -142,7 +134,7 @@ func (p *parser) outside() error {
 	p.skipSpaces()
 	switch rest := p.data[p.pos:]; {
 	case len(rest) == 0 || len(rest) < len("<!DOCTYPE") && !p.window.Final:
-		return errShort
+		return nested.ErrShort
 	case bytes.HasPrefix(rest, []byte("<!DOCTYPE")) && !p.hasRoot:
 		return p.doctype()
 	case bytes.HasPrefix(rest, []byte("<?")), bytes.HasPrefix(rest, []byte("<!--")):

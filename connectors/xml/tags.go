@@ -48,7 +48,7 @@ func (p *parser) name() ([]byte, error) {
 		seen |= classes[data[end]]
 	}
 	if end == len(data) {
-		return nil, errShort
+		return nil, nested.ErrShort
 	}
 	name := data[p.pos:end]
 	if seen&notASCII != 0 {
@@ -147,7 +147,7 @@ func (p *parser) endTag(name []byte, opened int64) error {
 func (p *parser) until(mark string) ([]byte, error) {
 	inside, _, found := bytes.Cut(p.data[p.pos:], []byte(mark))
 	if !found {
-		return nil, errShort
+		return nil, nested.ErrShort
 	}
 	p.pos, p.line = p.pos+len(inside)+len(mark), p.line+int64(bytes.Count(inside, []byte{'\n'}))
 	return inside, nil

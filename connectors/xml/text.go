@@ -24,7 +24,7 @@ func (p *parser) characters(closer byte) ([]byte, error) {
 			seen |= classes[data[end]]
 		}
 		if end+1 >= len(data) {
-			return nil, errShort
+			return nil, nested.ErrShort
 		}
 		run := data[p.pos:end]
 		if seen&notASCII != 0 {
