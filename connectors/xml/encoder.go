@@ -73,15 +73,23 @@ func (e *encoder) addValues(columns []column, values []loader.Vector, row int, s
 			text, bad = appendEscaped(append(text, c.start...), value, special)
 		}
 		if bad >= 0 {
-			character, _ := utf8.DecodeRune(value[bad:])
-			fault := loader.Errorf("%s holds the character U+%04X, which XML cannot", loader.Show(string(value)), character)
-			fault.Column = c.field
-			return fault.Hintf("Remove it with regexp_replace in a compute step, or set such rows aside with on_error.")
+			return c.refuse(value, bad)
 		}
 		text = append(text, c.end...)
 	}
 	e.text = text
 	return nil
+}
+
+func (c *column) refuse(value []byte, at int) *loader.Error {
+	character, _ := utf8.DecodeRune(value[at:])
+	fault := loader.Errorf("%s holds the character U+%04X, which XML cannot", loader.Show(string(value)), character).
+		Hintf("Remove it with regexp_replace in a compute step, or set such rows aside with on_error.")
+	if !utf8.Valid(value) {
+		fault = loader.Errorf("%s is not UTF-8 text", loader.Show(string(value))).Hintf("Give the field the type bytes in a select step, to have it written in hex.")
+	}
+	fault.Column = c.field
+	return fault
 }
 
 // appendEscaped appends text so that a parser gives the same back. It gives the position
