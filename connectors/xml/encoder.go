@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"unicode/utf8"
@@ -67,7 +68,7 @@ func (e *encoder) addValues(columns []column, values []loader.Vector, row int, s
 		case !ok:
 			text = append(text, c.empty...)
 			continue
-		case c.iso:
+		case c.iso && len(bytes.TrimLeft(value, "0123456789-+:. ")) == 0: // a column of SQLite may hold anything
 			text = nested.AppendISO(append(text, c.start...), value)
 		default:
 			text, bad = appendEscaped(append(text, c.start...), value, special)

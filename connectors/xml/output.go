@@ -1,6 +1,7 @@
 package xml
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -119,6 +120,7 @@ func (o *output) plan(scope *loader.Scope, fields []loader.Field) (files.Begin, 
 	owners := map[string]string{}
 	for i, field := range fields {
 		name := o.allowedName(field.Name)
+		field.Type.Kind = cmp.Or(field.Type.Kind, field.Declared.Kind)
 		c := column{index: i, field: field.Name, iso: (field.Type.Kind == loader.Timestamp || field.Type.Kind == loader.Instant) && !o.isMasked(field, i, index)}
 		if isAttribute[i] {
 			c.start, c.end = " "+name+`="`, `"`
