@@ -67,6 +67,9 @@ func NewFormatter(field loader.Field, format Format) (*Formatter, error) {
 		}
 		pattern = ""
 	}
+	if own && f.reader == nil && showsZone(pattern) != (kind == loader.Instant) && kind.IsTime() {
+		pattern = "" // it would hide an offset, or make one up
+	}
 	switch {
 	case kind == loader.Boolean:
 		f.setUpBoolean(cmp.Or(pattern, "true/false"))
@@ -114,10 +117,17 @@ func typeToWrite(field *loader.Field, pattern string) loader.Type {
 	switch declared := field.Declared.Kind; {
 	case mask.IsNumber(pattern) && declared == loader.Float:
 		return loader.Type{Kind: loader.Float}
+	case showsZone(pattern):
+		return loader.Type{Kind: loader.Instant, Scale: nanoDigits}
 	case pattern == "" && declared.IsNumber():
 		return loader.Type{Kind: loader.Decimal}
 	}
 	return TypeOfMask(pattern)
+}
+
+func showsZone(pattern string) bool {
+	compiled, err := (*mask.Locale)(nil).DateWriter(pattern)
+	return err == nil && TypeOfMask(pattern).Kind.IsTime() && compiled.ShowsZone()
 }
 
 // TypeOfMask gives a type that holds whatever a mask reads, and text for no mask.

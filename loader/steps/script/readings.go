@@ -86,6 +86,8 @@ func (r *reader) visit(node ast.Node) bool {
 	case *ast.UnaryExpression:
 		if n.Operator == token.MINUS || n.Operator == token.PLUS {
 			r.want(loader.Decimal, n.Operand)
+		} else if n.Operator == token.INCREMENT || n.Operator == token.DECREMENT {
+			r.refuseInPlace(n.Operand, n.Operator.String()[:1])
 		}
 	case *ast.SwitchStatement:
 		if len(n.Body) > 0 {
@@ -139,11 +141,18 @@ func (r *reader) operate(at ast.Node, operator token.Token, left, right ast.Expr
 	}
 	if _, assigns := at.(*ast.AssignExpression); !assigns {
 		r.want(kind, left)
-	} else if leftUntyped && kind == loader.Decimal {
-		r.faults = append(r.faults, r.code.invalidf(at, "%s has no type yet, so it cannot be changed in place", nameOf(left)).
-			Hintf("Write it out, as in %s = %[1]s %s 1.", nameOf(left), operator))
+	} else if kind == loader.Decimal {
+		r.refuseInPlace(left, operator.String())
 	}
 	r.want(kind, right)
+}
+
+// refuseInPlace is for x += 1 and x++, where there is no use of x to put a reading around.
+func (r *reader) refuseInPlace(target ast.Expression, operator string) {
+	if _, untyped := r.untyped[nameOf(target)]; untyped {
+		r.faults = append(r.faults, r.code.invalidf(target, "%s has no type yet, so it cannot be changed in place", nameOf(target)).
+			Hintf("Write it out, as in %s = %[1]s %s 1.", nameOf(target), operator))
+	}
 }
 
 func (r *reader) refuse(at ast.Node, doubt string) {

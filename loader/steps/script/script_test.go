@@ -94,6 +94,7 @@ func TestValues(t *testing.T) {
 		{untyped, "n/a", "y = x == 'n/a' ? null : x * 2", "decimal", "NULL"},
 		{untyped, "n/a", "y = x * 2", "decimal", `error: given line 1, column x: "n/a" is not a number (line 1 of code)`},
 		{untyped, "2", "const z = x + x; y = z", "integer", "error: could add numbers or join text"},
+		{untyped, "2", "y = --x", "integer", "error: x = x - 1"},
 		{untyped, "2", "x += 1; y = x", "integer", "error: x = x + 1"},
 
 		{"timestamp", "2024-03-10 02:30:00.123456", "y = x", "timestamp", "2024-03-10 02:30:00.123456"},
