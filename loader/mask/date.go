@@ -109,7 +109,7 @@ func (d *Date) checkComplete() error {
 	case d.count("w") > 0 && (d.count("Y") == 0 || d.count("yMdD") > 0), d.count("Y") > 0 && d.count("w") == 0:
 		return errors.New("a week is read by YYYY and ww, perhaps with u or E for its day; other years are yyyy")
 	case d.count("WF") > 0:
-		return errors.New("W and F can only be written")
+		return errors.New("the letters W and F can only be written")
 	case d.count("yY") == 0 && (d.count("HkhK") == 0 || d.count("MdDEu") > 0):
 		return errors.New("it has no year, yyyy")
 	case d.count("m") > 1, d.count("M") > 1, d.count("D") > 0 && d.count("Md") > 0:

@@ -84,9 +84,10 @@ func (r *reader) visit(node ast.Node) bool {
 	case *ast.BinaryExpression:
 		r.operate(n, n.Operator, n.Left, n.Right)
 	case *ast.UnaryExpression:
-		if n.Operator == token.MINUS || n.Operator == token.PLUS {
+		switch n.Operator {
+		case token.MINUS, token.PLUS:
 			r.want(loader.Decimal, n.Operand)
-		} else if n.Operator == token.INCREMENT || n.Operator == token.DECREMENT {
+		case token.INCREMENT, token.DECREMENT:
 			r.refuseInPlace(n.Operand, n.Operator.String()[:1])
 		}
 	case *ast.SwitchStatement:
