@@ -77,6 +77,9 @@ func (c *checker) job(ctx context.Context, doc *Document, given values, open boo
 }
 
 func (c *checker) task(ctx context.Context, doc *Document, n *node, v values, open bool) error {
+	if open || c.anyLate {
+		v = v.withoutEmpty() // the run may fill them
+	}
 	reader := c.reader(doc, v)
 	controls, badControls := reader.controls(n, limits{})
 	faults := []error{c.sift(badControls, open)}
@@ -154,6 +157,7 @@ func (c *checker) pipeline(ctx context.Context, doc *loader.Document, handed val
 		c.note(Effects{SetsOthers: step.Kind == loader.CallKind})
 	}
 	defer func() { c.preceded = true }()
+	doc = c.withoutBlanks(doc, open)
 	setup := inherit(c.Setup, c.reader(nil, handed).lookup)
 	if _, err := loader.Build(doc, setup); err != nil || !c.online {
 		return c.sift(err, open)
@@ -166,6 +170,17 @@ func (c *checker) pipeline(ctx context.Context, doc *loader.Document, handed val
 		}
 		return pipeline.Check(ctx, settings.Run)
 	})
+}
+
+// withoutBlanks takes out the parameters that have no default and that the run may give a value.
+func (c *checker) withoutBlanks(doc *loader.Document, open bool) *loader.Document {
+	kept := *doc
+	kept.Params = slices.DeleteFunc(slices.Clone(doc.Params), func(param loader.Param) bool {
+		name := strings.ToLower(param.Name)
+		c.used[name] = true
+		return (param.Default == nil || param.Default == "") && (open || c.anyLate || c.late[name])
+	})
+	return &kept
 }
 
 // sift drops the faults that only say that a variable is not set yet.

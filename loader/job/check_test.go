@@ -78,6 +78,15 @@ func TestCheckAllowsForVariablesThatTasksSet(t *testing.T) {
 	b.expect(tasks("r = rows: [x]", "in = run: wrong.yaml, params: {v: '${v}'}, for_each: r"), "", "Did you mean word?")
 }
 
+func TestCheckAllowsForBlankParametersThatTheRunFills(t *testing.T) {
+	b := newBench(t)
+	b.write("pipe.yaml", "params: {v: null}\nsteps:\n- inline_input: {fields: '${v}', rows: [[1]]}")
+	b.write("inner.yaml", "params: {v: ''}\n"+tasks("say = do: '${v}'"))
+	b.expect(tasks("r = rows: [x]", "p = run: pipe.yaml, for_each: r", "j = run: inner.yaml, for_each: r"), "x")
+	b.expect(tasks("s = set_variables: {v: y}", "p = run: pipe.yaml", "j = run: inner.yaml"), "y")
+	b.expect(tasks("a", "p = run: pipe.yaml"), "", "fields")
+}
+
 func TestAStrayParameterIsRefused(t *testing.T) {
 	b := newBench(t)
 	b.write("inner.yaml", "params: {night: 1}\n"+tasks("a"))
