@@ -2,6 +2,7 @@ package loader
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/csv"
 	"errors"
@@ -23,6 +24,12 @@ type rejectFile struct {
 	mu     sync.Mutex
 	rows   *TempFile // nil while there are none
 	writer *csv.Writer
+}
+
+// RejectFiles are the reject files that some runs have written. The zero value is ready.
+type RejectFiles struct {
+	mu    sync.Mutex
+	paths []string
 }
 
 // KeepEarlierRejects says that a source never gives a row twice, so that reject files are added to and not replaced.
@@ -114,14 +121,20 @@ func (f *rejectFile) add(batch *Batch, fields []Field) (err error) {
 
 // saveRejects runs before the commit, so that no row is left out of a table unless it is in its file.
 func (r *run) saveRejects(failure error) error {
-	faults := []error{failure}
+	faults, written := []error{failure}, cmp.Or(r.settings.RejectFiles, &RejectFiles{})
+	written.mu.Lock()
+	defer written.mu.Unlock()
 	for _, file := range r.rejectFiles {
+		adds := r.keepsRejects || slices.ContainsFunc(written.paths, func(path string) bool { return isSameFile(path, file.path) })
 		// An earlier run's rows must not pass for this one's, but only a run that ended well knows that it has none.
 		_, missing := os.Stat(file.path)
-		if file.dry || file.rows == nil && (failure != nil || missing != nil || r.keepsRejects) {
+		if file.dry || file.rows == nil && (failure != nil || missing != nil || adds) {
 			continue
 		}
-		if err := file.save(r.keepsRejects); err != nil {
+		if !adds {
+			written.paths = append(written.paths, file.path)
+		}
+		if err := file.save(adds); err != nil {
 			faults = append(faults, Errorf("the rejected rows cannot be written to %s: %w", file.path, err).Hintf("If a program has it open, close it."))
 		}
 	}

@@ -148,6 +148,12 @@ func TestRejectFile(t *testing.T) {
 	}
 	bench.MustRun(t, pickyPipeline("reject_file: bad.csv", "1"))
 	expect("")
+
+	bench.Settings.RejectFiles = &loader.RejectFiles{}
+	for _, value := range []string{"x1", "2", "x3"} {
+		bench.MustRun(t, pickyPipeline("reject_file: bad.csv", value))
+	}
+	expect("x1,picky,given,1,v,it is bad,\nx3,picky,given,1,v,it is bad,\n")
 }
 
 func TestLimitsOnBadRows(t *testing.T) {

@@ -23,6 +23,8 @@ type RunSettings struct {
 	Rows     *RowSet   // for rows_input steps
 	Log      *slog.Logger
 	ShowSQL  func(statement string)
+	// RejectFiles, if set, is shared by the runs of one command, so that each adds to what the others rejected.
+	RejectFiles *RejectFiles
 	// BeforeCommit, if set, is called once the run has succeeded and before any of it stands.
 	BeforeCommit func()
 	// Progress is called from one goroutine, about ten times a second, and never after Run returns.

@@ -42,6 +42,7 @@ var otherNames = map[string]string{
 	"sql":              "Execute SQL script",
 	"switch":           "Switch / case",
 	"table_lookup":     "Database lookup",
+	"table_sequence":   "Add sequence from a database, NEXTVAL",
 	"table_output":     "Insert / update, Update, Delete, Bulk loader, upsert",
 	"text_input":       "CSV file input, Text file input",
 	"text_output":      "Text file output",

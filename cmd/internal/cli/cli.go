@@ -60,7 +60,8 @@ type app struct {
 	connections   []string
 	json, verbose bool
 
-	outcome outcome
+	outcome     outcome
+	rejectFiles loader.RejectFiles
 }
 
 func newApp(process Process) *app {

@@ -125,7 +125,7 @@ func (a *app) buildFile(ctx context.Context, name string, setup loader.Setup) (*
 }
 
 func (a *app) runSettings(config *configs.Config) loader.RunSettings {
-	return loader.RunSettings{Profiles: config, Stdin: a.process.Stdin, Stdout: rowsOut{a}, Log: a.log()}
+	return loader.RunSettings{Profiles: config, Stdin: a.process.Stdin, Stdout: rowsOut{a}, Log: a.log(), RejectFiles: &a.rejectFiles}
 }
 
 func (a *app) run(ctx context.Context, pipeline *loader.Pipeline, config *configs.Config, flags runFlags, dated bool) error {
