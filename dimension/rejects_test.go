@@ -23,12 +23,14 @@ func TestARejectedRowNeverClosesItsMember(t *testing.T) {
 		w.Write(t, "first.csv", "id,part,qty\n1,a,1\n2,,1\n3,a,1\n4,a,1\n")
 		for i, c := range []struct{ name, lines, source, between, open string }{
 			{"by the dimension", "1,a,2\n2,,many\n3,a,many\n", "", "", "1 2 3"},
+			{"by the dimension, without the skim", "1,a,2\n2,,many\n3,a,many\n", "", "", "1 2 3"},
 			{"with a key that does not fit", "1,a,2\ntwo,,1\n3,a,1\n", "", "", "1 2 3 4"},
 			{"without a key", "1,a,2\n,,1\n", "", "", "1 2 3 4"},
 			{"by a step above", "1,a,2\n2,,7\n3,a,1\n", ", on_error: skip", "- dimension_lookup: {table: sizes, key: qty, on_miss: error, on_error: skip}\n", "1 2 3 4"},
 			{"none", "1,a,2\n3,a,1\n", ", on_error: skip", "", "1 3"},
 		} {
 			table := fmt.Sprint("dim_item", i)
+			setShortcuts(w, i != 1)
 			load := strings.Replace(dimension, "dim_item", table, 1)
 			w.MustRun(t, "steps:\n- text_input: {path: first.csv}\n"+load)
 			w.Write(t, "in.csv", "id,part,qty\n"+c.lines)

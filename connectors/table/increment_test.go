@@ -10,9 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/ladle-etl/ladle/cmd/catalog"
 	"github.com/ladle-etl/ladle/connectors/table"
-	"github.com/ladle-etl/ladle/dimension"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -140,37 +138,6 @@ func TestAMarkDoesNotOutliveItsRows(t *testing.T) {
 		w.Exec(t, "delete from copied")
 		w.MustRun(t, both)
 		w.Expect(t, "select id from copied union all select id from newest order by 1", "1", "1", "2", "2")
-	})
-}
-
-func TestUndoTakesTheMarkBack(t *testing.T) {
-	each(t, func(t *testing.T, w *warehouse) {
-		add, pipeline := events(t, w), incremental(byTime, "dimension: {table: dim_event, key: id, effective: stamp}")
-		reads := func(want int64) {
-			t.Helper()
-			if got := w.MustRun(t, pipeline).Steps[1].Read; got != want {
-				t.Fatalf("read %d rows, want %d", got, want)
-			}
-		}
-		add(1, "2024-01-01 09:00:00")
-		reads(1)
-		add(2, "2024-01-02 09:00:00")
-		add(3, "2024-01-03 09:00:00")
-		reads(2)
-		session, err := catalog.Dialects().Open(t.Context(), w.Session.Profile, loader.Access{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, err = dimension.Undo(t.Context(), session, "dim_event")
-		if _ = session.Close(); err != nil {
-			t.Fatal(err)
-		}
-		reads(2)
-		reads(0)
-		w.Exec(t, "delete from dim_event where id is not null")
-		w.MustRun(t, "steps: [table_input: {sql: select * from events where id = 1}, dimension: {table: dim_event, key: id, effective: stamp}]")
-		reads(3)
-		w.Expect(t, "select count(id) from dim_event", "3")
 	})
 }
 

@@ -66,7 +66,7 @@ func TestSQLForEachRow(t *testing.T) {
 		gives(t, w, pipeline("on_error: skip,"), "a | 2 | 01.02.2024 | 2", "it's | 1 | NULL | 2", "' or 1=1 | 1 | NULL | 1")
 		w.Expect(t, "select * from stock order by 1", "a | 3 | 2024-02-01", "it's | 4 | NULL")
 		w.Expect(t, "select count(*) from moves", "3")
-		refuses(t, w, through(t, w, `- {from: text_input, sql: {sql: "update stock set seen = :day", on_error: skip}}`, "day", "01.02.2024", "unknown"), "which part is the day")
+		refuses(t, w, through(t, w, `- {from: text_input, sql: {sql: "update stock set seen = :day", on_error: skip}}`, "day", "01.02.2024", "unknown", "02.02.2024"), "which part is the day")
 	})
 }
 
