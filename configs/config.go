@@ -20,6 +20,7 @@ const (
 	FileName = "ladle.yaml"
 
 	envPrefix = "LADLE_DB_"
+	builtIn   = "built in"
 	localURL  = "sqlite:ladle.db"
 )
 
@@ -49,7 +50,7 @@ func Load(sources Sources) (*Config, error) {
 		Variables: map[string]string{}, Defaults: map[string]loader.Defaults{},
 		connections: map[string]connection{}, env: sources.Env,
 	}
-	c.define(urlConnection(loader.DefaultConnection, localURL, "built in", sources.Dir))
+	c.define(urlConnection(loader.DefaultConnection, localURL, builtIn, sources.Dir))
 	files, err := readFiles(sources)
 	for _, f := range slices.Backward(files) {
 		for _, defined := range f.connections {
@@ -114,7 +115,7 @@ func (c *Config) ReplacedUser(name string) (string, error) {
 
 // foldName lets LADLE_DB_MY_DW stand for my-dw: not every shell can spell the latter.
 func foldName(name string) string {
-	return strings.NewReplacer("-", "_", ".", "_").Replace(strings.ToLower(name))
+	return strings.NewReplacer("-", "_", ".", "_", " ", "_").Replace(strings.ToLower(name))
 }
 
 // IsConnectionName reports whether name could be a profile's, and so is no URL or path.
@@ -131,7 +132,7 @@ func (c *Config) Profile(name string) (loader.Profile, error) {
 	if found, defined := c.connections[foldName(name)]; defined {
 		return found.profile(c.expand)
 	}
-	return loader.Profile{}, loader.Invalidf("there is no connection called %s", loader.Show(Redact(name))).
+	return loader.Profile{}, loader.NoProfile(Redact(name)).
 		Hintf("%s To define one, add it to %s or pass --connection NAME=URL.", loader.Suggest(name, c.Names()), FileName)
 }
 

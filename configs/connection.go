@@ -56,7 +56,7 @@ func (c connection) over(earlier connection) connection {
 func isFile(url string) bool { return strings.HasPrefix(strings.ToLower(url), "sqlite") }
 
 func (c connection) profile(expand func(string, loader.Place) (string, error)) (loader.Profile, error) {
-	profile := loader.Profile{Name: c.name, Dir: c.dir}
+	profile := loader.Profile{Name: c.name, Dir: c.dir, BuiltIn: c.source == builtIn}
 	var faults []error
 	for _, key := range profileKeys() {
 		value := c.settings[key]

@@ -113,7 +113,7 @@ func (s *Session) scanOnOwn(ctx context.Context, scan ImageScan, query *imageQue
 
 // scanOnExtra only helps: whatever it cannot read it leaves to the session's own connection.
 func (s *Session) scanOnExtra(ctx, connecting context.Context, query *imageQuery, parts <-chan string, leftovers chan<- string, visit ImageVisitor) {
-	conn, err := s.pool.Connx(connecting)
+	conn, err := s.newConn(connecting, s.pool)
 	if err != nil {
 		return
 	}

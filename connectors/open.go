@@ -57,7 +57,7 @@ func (s *Session) connect(ctx context.Context, access loader.Access) error {
 		fault := loader.Errors(err)[0]
 		return loader.Invalidf("connection %s: %s", s.Profile.Name, fault.Message).Hintf("%s", fault.Hint)
 	}
-	conn, err := pool.Connx(ctx)
+	conn, err := s.newConn(ctx, pool)
 	if err != nil {
 		_ = pool.Close()
 		explained := s.classify(err)
@@ -66,7 +66,7 @@ func (s *Session) connect(ctx context.Context, access loader.Access) error {
 			Hint:    explained.Hint, Passing: explained.Fault.Passes(), Cause: err,
 		}
 	}
-	s.pool, s.identity, s.conn, s.db = pool, cmp.Or(s.identity, identity), conn, conn
+	s.pool, s.identity, s.conn, s.db = pool, cmp.Or(s.identity, identity+s.onConnectMark()), conn, conn
 	return nil
 }
 

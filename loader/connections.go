@@ -21,8 +21,7 @@ type ProfileMap map[string]Profile
 func (m ProfileMap) Profile(name string) (Profile, error) {
 	profile, found := m[name]
 	if !found {
-		return Profile{}, Invalidf("there is no connection called %s", Show(name)).
-			Hintf("%s", Suggest(name, slices.Sorted(maps.Keys(m))))
+		return Profile{}, NoProfile(name).Hintf("%s", Suggest(name, slices.Sorted(maps.Keys(m))))
 	}
 	profile.Name = name
 	return profile, nil
@@ -34,9 +33,9 @@ type connections struct {
 	connect  func(context.Context, Profile, Access) (Connection, error)
 	access   Access
 
-	mu     sync.Mutex
-	byName map[string]Connection
-	open   []namedConnection
+	mu        sync.Mutex
+	byProfile map[Profile]Connection
+	open      []namedConnection
 }
 
 type namedConnection struct {
@@ -44,15 +43,14 @@ type namedConnection struct {
 	name string
 }
 
-func (c *connections) get(ctx context.Context, name string) (Connection, error) {
+func (c *connections) get(ctx context.Context, name string, in *variables) (Connection, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if connection, found := c.byName[name]; found {
-		return connection, nil
-	}
-	profile, err := c.profiles.Profile(name)
+	profile, err := in.profile(c.profiles, name)
 	if err != nil {
 		return nil, err
+	} else if connection, found := c.byProfile[profile]; found {
+		return connection, nil
 	}
 	connection, err := c.connect(ctx, profile, c.access)
 	if err != nil {
@@ -67,8 +65,8 @@ func (c *connections) get(ctx context.Context, name string) (Connection, error) 
 	} else {
 		c.open = slices.Insert(c.open, at, namedConnection{connection, name})
 	}
-	c.byName[name] = c.open[at].Connection
-	return c.byName[name], err
+	c.byProfile[profile] = c.open[at].Connection
+	return c.byProfile[profile], err
 }
 
 func (c *connections) begin(ctx context.Context) error {

@@ -21,8 +21,9 @@ type Document struct {
 	Description string
 	Notes       []Note
 	Params      []Param
-	Steps       []StepDocument
-	Literal     bool // values hold no ${name}: a shell has expanded them already
+	Preamble
+	Steps   []StepDocument
+	Literal bool // values hold no ${name}: a shell has expanded them already
 
 	faults []error // mistakes of form, which Build reports along with its own
 }

@@ -40,6 +40,8 @@ func (r *documentReader) readRoot(root *yaml.Node) {
 			r.doc.Notes = r.notes(e.value)
 		case "params":
 			r.readParams(e.value)
+		case "compatibility", "connections":
+			r.readPreamble(&r.doc.Preamble, e.key, e.value)
 		case "steps":
 			r.readSteps(e.value)
 		default:

@@ -12,7 +12,7 @@ import (
 // YAML writes the document as a pipeline file, which ParseDocument reads back as the same.
 func (d *Document) YAML() ([]byte, error) {
 	root, steps := NewMapping(), &yaml.Node{Kind: yaml.SequenceNode}
-	root.Add("name", d.Name).Add("description", d.Description).Add("params", d.Params)
+	root.Add("name", d.Name).Add("description", d.Description).AddPreamble(d.Preamble).Add("params", d.Params)
 	for _, step := range d.Steps {
 		item := NewMapping().Add("name", step.Name).Add("description", step.Description)
 		if len(step.From) == 1 {

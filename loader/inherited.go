@@ -39,7 +39,7 @@ func (v *variables) takeInherited(declared map[string]any) {
 		}
 	}
 	for key, like := range declared {
-		if value, found := v.inherit(key, like); found {
+		if value, found := v.inherit(key, like); found && (!v.origin.Kettle || value != nil && value != "") {
 			v.values[key] = value
 			delete(declared, key)
 		}

@@ -100,7 +100,7 @@ func (in *Input) Relation() *Relation {
 		return nil
 	}
 	// Only rows that pass through Ladle can be rejected.
-	if in.reader.Rejects() || in.parts[0].source.Rejects() {
+	if in.reader.Rejects() || in.parts[0].source.Rejects() || in.parts[0].source.mayHoldEmptyText() {
 		return nil
 	}
 	return in.parts[0].source.rows.Relation
@@ -125,7 +125,7 @@ func (in *Input) add(source *Scope, fields []Field, edge edge) error {
 		in.fields, in.parts = slices.Clone(fields), []inputPart{part}
 		return nil
 	}
-	first, index := in.parts[0].source.Name(), NewNameIndex(FieldNames(fields))
+	first, index := in.parts[0].source.Name(), NewNameIndex(FieldNames(in.byPosition(fields)))
 	for i, field := range in.fields {
 		at := index.Find(field.Name)
 		if at < 0 || len(fields) != len(in.fields) || slices.Contains(part.order, at) {

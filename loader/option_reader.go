@@ -84,7 +84,11 @@ func (r *optionReader) resolve(option Option, value any, substituteSQL bool) (an
 	if empty {
 		return nil, nil
 	}
-	return option.shape(value)
+	value, err := option.shape(value)
+	if err != nil {
+		return nil, err
+	}
+	return r.variables.localPaths(option, value)
 }
 
 func (r *optionReader) expand(option Option, value any) (any, *Error) {

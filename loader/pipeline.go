@@ -18,6 +18,9 @@ type Setup struct {
 	Inherited func(name string) (any, bool)
 	// ReadDocument, if set, reads the pipelines that steps call, in place of the function of that name.
 	ReadDocument func(path string) (*Document, error)
+	Paths        PathMap
+
+	origin origin // see Within
 }
 
 // Pipeline is a checked document, which can be run any number of times.

@@ -41,6 +41,8 @@ type Profile struct {
 	StateSchema string // where Ladle's own tables go; empty for the default schema
 	NoDDL       bool   // `create_tables: false`
 	LockTimeout time.Duration
+	OnConnect   string // SQL, run once connected
+	BuiltIn     bool   // nobody has defined it
 }
 
 // Access is how a run wants to use a connection.

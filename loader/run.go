@@ -102,7 +102,7 @@ func (p *Pipeline) newRun(settings RunSettings) *run {
 		settings.Profiles = ProfileMap{}
 	}
 	r := &run{pipeline: p.Name, settings: settings, edges: map[*Scope][]edge{}, connections: &connections{
-		profiles: settings.Profiles, connect: p.registry.Connect, byName: map[string]Connection{},
+		profiles: settings.Profiles, connect: p.registry.Connect, byProfile: map[Profile]Connection{},
 		access: Access{ReadOnly: settings.DryRun, ShowSQL: settings.ShowSQL, Log: settings.Log},
 	}}
 	for _, n := range p.nodes {

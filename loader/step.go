@@ -102,7 +102,7 @@ func (s *Scope) Inputs() []*Input { return s.inputs }
 
 // Connect gives the run's connection for a profile.
 func (s *Scope) Connect(ctx context.Context, profile string) (Connection, error) {
-	return s.run.connections.get(ctx, profile)
+	return s.run.connections.get(ctx, profile, s.node.options.variables)
 }
 
 // DryRun reports whether the step must leave tables and files as they are.
@@ -141,6 +141,9 @@ func (s *Scope) SendTo(ctx context.Context, port string, batch *Batch) error {
 	}
 	if len(s.inputs) == 0 {
 		s.countRead(batch)
+	}
+	if s.Kettle() {
+		batch = withoutEmptyText(batch)
 	}
 	s.written.Add(int64(batch.Len()))
 	if s.Rejected() > 0 {

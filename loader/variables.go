@@ -26,10 +26,18 @@ type variables struct {
 	lookupEnv func(string) (string, bool)
 	caller    *variables // of the pipeline that calls this one, or nil
 	inherited func(string) (any, bool)
+
+	origin      origin
+	paths       PathMap
+	connections map[string]ownProfile // by name in lower case
 }
 
 func newVariables(doc *Document, setup Setup, caller *variables) (*variables, error) {
 	v := &variables{literal: doc.Literal, values: map[string]any{}, unused: map[string]string{}, lookupEnv: setup.LookupEnv, caller: caller}
+	if v.origin, v.paths = setup.origin, setup.Paths; len(doc.Steps) > 0 {
+		v.origin = origin{doc.Preamble, doc.File, doc.Name}
+	}
+	defer v.readConnections()
 	for name, value := range setup.Variables {
 		v.values[strings.ToLower(name)] = value
 	}
@@ -45,7 +53,9 @@ func newVariables(doc *Document, setup Setup, caller *variables) (*variables, er
 		key := strings.ToLower(name)
 		_, isVariable := v.values[key]
 		like, isDeclared := declared[key]
-		if !isVariable && !isDeclared {
+		if isDeclared && text == "" && v.origin.Kettle {
+			continue
+		} else if !isVariable && !isDeclared && (caller == nil || !v.origin.Kettle) {
 			v.unused[key] = name
 		}
 		v.values[key] = typedLike(like, text)
@@ -88,11 +98,22 @@ func typedLike(like any, text string) any {
 }
 
 func (v *variables) lookup(name string) (any, bool) {
+	if secret, found := v.origin.Secrets[name]; found {
+		return secret, true
+	}
+	value, found := v.given(name)
+	if !found && v.origin.Kettle {
+		return v.kettleVariable(name)
+	}
+	return value, found
+}
+
+func (v *variables) given(name string) (any, bool) {
 	key := strings.ToLower(name)
 	delete(v.unused, key)
 	value, found := v.values[key]
 	if !found && v.caller != nil {
-		return v.caller.lookup(name)
+		return v.caller.given(name)
 	} else if !found {
 		return v.inherit(name, nil)
 	}
@@ -110,6 +131,9 @@ func (v *variables) text(name string) (string, bool) {
 
 func (v *variables) bound(name string) (any, error) {
 	if value, found := v.lookup(name); found {
+		if text, isText := value.(string); isText && v.origin.Kettle {
+			return typedLike(nil, v.nested(text, 0)), nil
+		}
 		return value, nil
 	}
 	return nil, v.unset(":"+name, name)
@@ -121,7 +145,7 @@ func (v *variables) expand(text string) (string, *Error) {
 	}
 	expanded, missing := Expand(text, func(name string) (string, bool) {
 		if text, found := v.text(name); found || v.lookupEnv == nil {
-			return text, found
+			return v.nested(text, 0), found
 		}
 		return v.lookupEnv(name)
 	})

@@ -23,7 +23,7 @@ func Vet(doc *Document, setup Setup) error {
 	_, err := Build(doc.withNamesAsWritten(setup.Registry), setup)
 	var faults []error
 	for _, fault := range Errors(err) {
-		if fault.Unset() == "" {
+		if fault.Unset() == "" && !errors.Is(fault, ErrForeignPath) {
 			faults = append(faults, fault)
 		}
 	}
@@ -32,7 +32,12 @@ func Vet(doc *Document, setup Setup) error {
 
 // withNamesAsWritten leaves variables in the names of files, tables and connections, so that the rest of such a step is checked.
 func (d *Document) withNamesAsWritten(registry *Registry) *Document {
-	escape := strings.NewReplacer("$${", "$${", "${", "$${").Replace
+	escape := func(text string) string {
+		if IsWindowsPath(text) {
+			text = "/" + text
+		}
+		return strings.NewReplacer("$${", "$${", "${", "$${").Replace(text)
+	}
 	doc := *d
 	doc.Steps = slices.Clone(d.Steps)
 	for i, step := range doc.Steps {
@@ -50,7 +55,11 @@ func (d *Document) withNamesAsWritten(registry *Registry) *Document {
 			case string:
 				settings[j].Value = escape(value)
 			case []string:
-				settings[j].Value = strings.Split(escape(strings.Join(value, "\x00")), "\x00")
+				escaped := make([]string, len(value))
+				for k, text := range value {
+					escaped[k] = escape(text)
+				}
+				settings[j].Value = escaped
 			}
 		}
 		doc.Steps[i].Settings = settings

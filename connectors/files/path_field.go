@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -35,7 +34,11 @@ func pathsOfInput(ctx context.Context, options *loader.Options, scope *loader.Sc
 		for row := range batch.Len() {
 			switch path, _ := batch.Columns[column[0]].At(row); {
 			case len(path) > 0:
-				paths = append(paths, filepath.FromSlash(string(path)))
+				local, err := options.LocalPath(string(path))
+				if err != nil {
+					return nil, err
+				}
+				paths = append(paths, local)
 			case !options.Bool("optional"):
 				return nil, loader.Errorf("field %s holds no path", options.Text("path_field")).At(batch.Place(row)).
 					Hintf("Filter such rows out, or set the option optional.")

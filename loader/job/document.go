@@ -15,8 +15,9 @@ type Document struct {
 	Description string
 	Notes       []loader.Note
 	Params      []loader.Param
-	Settings    []loader.Setting // see Options
-	Tasks       []TaskDocument
+	loader.Preamble
+	Settings []loader.Setting // see Options
+	Tasks    []TaskDocument
 
 	faults error // mistakes of form
 }
@@ -74,6 +75,8 @@ func (r *Registry) readJob(file File, form *loader.Form) *Document {
 			doc.Description = form.Scalar(value, "description")
 		case key.Value == "notes":
 			doc.Notes = form.Notes(value)
+		case slices.Contains(loader.PreambleSections(), key.Value):
+			form.ReadPreamble(&doc.Preamble, key, value)
 		case key.Value == "params":
 			doc.Params = form.Params(value)
 		case key.Value == "tasks" && value.Kind != yaml.SequenceNode:

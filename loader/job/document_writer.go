@@ -9,7 +9,7 @@ import (
 // YAML writes the document as a job file, which Registry.Parse reads back as the same.
 func (d *Document) YAML(registry *Registry) ([]byte, error) {
 	root, tasks := loader.NewMapping(), &yaml.Node{Kind: yaml.SequenceNode}
-	addAll(root.Add("name", d.Name).Add("description", d.Description).Add("params", d.Params), d.Settings)
+	addAll(root.Add("name", d.Name).Add("description", d.Description).AddPreamble(d.Preamble).Add("params", d.Params), d.Settings)
 	for _, task := range d.Tasks {
 		tasks.Content = append(tasks.Content, task.node(registry.Task(task.Kind)))
 	}

@@ -24,16 +24,20 @@ func inherit(setup loader.Setup, lookup func(string) (any, bool)) loader.Setup {
 	return setup
 }
 
+func (d *Document) within(setup loader.Setup) loader.Setup {
+	return setup.Within(d.Preamble, d.File.Name)
+}
+
 func (r reader) read(spec *loader.Spec, line int64, defaults loader.Defaults, settings []loader.Setting) (*loader.Options, error) {
-	return spec.ReadIn(loader.Place{File: r.doc.File.Name, Line: line}, inherit(r.setup, r.lookup), defaults, settings)
+	return spec.ReadIn(loader.Place{File: r.doc.File.Name, Line: line}, inherit(r.doc.within(r.setup), r.lookup), defaults, settings)
 }
 
 // own gives the variables that a job sets as it starts: its name, its folder and its parameters.
 func (r reader) own() ([]Variable, error) {
 	dir, err := filepath.Abs(filepath.Dir(r.doc.File.Name))
-	set := []Variable{{Name: "job_name", Value: r.doc.Name}, {Name: "job_dir", Value: dir}}
+	set := []Variable{{Name: "job_name", Value: r.doc.Name}, {Name: "job_dir", Value: dir}, {Name: "job_file", Value: filepath.Base(r.doc.File.Name)}}
 	named := values{}.with(set...)
-	params, fault := loader.ResolveParams(r.doc.File.Name, r.doc.Params, inherit(r.setup, func(name string) (any, bool) {
+	params, fault := loader.ResolveParams(r.doc.File.Name, r.doc.Params, inherit(r.doc.within(r.setup), func(name string) (any, bool) {
 		if value, found := named.lookup(name); found {
 			return value, true
 		}

@@ -66,7 +66,7 @@ func (s *Scope) Summary() string { return s.job.summary() }
 
 // Connect opens a connection of the task's own, which it must close. In a dry run it is read-only.
 func (s *Scope) Connect(ctx context.Context, profile string, readOnly bool) (loader.Connection, error) {
-	found, err := s.job.Run.Profiles.Profile(profile)
+	found, err := inherit(s.job.plan.within(s.job.Setup), s.values.lookup).Profile(s.job.Run.Profiles, profile)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,52 @@
+package connectors
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/jmoiron/sqlx"
+)
+
+// newConn takes a connection from a pool, and runs the profile's OnConnect on it.
+func (s *Session) newConn(ctx context.Context, pool *sqlx.DB) (*sqlx.Conn, error) {
+	conn, err := pool.Connx(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, st := range s.Dialect.Traits().Syntax.Split(s.Profile.OnConnect) {
+		if _, err := conn.ExecContext(ctx, st.SQL); err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+	}
+	return conn, nil
+}
+
+// onConnectMark keeps apart the identities of profiles whose OnConnect may give a table's name another meaning.
+func (s *Session) onConnectMark() string {
+	if s.Profile.OnConnect == "" {
+		return ""
+	}
+	return fmt.Sprintf(" on_connect %08x", crc32.ChecksumIEEE([]byte(s.Profile.OnConnect)))
+}
+
+// streamAfterOnConnect is Stream for a profile with OnConnect.
+func (s *Session) streamAfterOnConnect(ctx context.Context, st Statement) (*Cursor, error) {
+	conn, err := s.newConn(ctx, s.pool)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	release := func() {
+		cancel()
+		_ = conn.Close()
+	}
+	cursor, err := s.newCursor(ctx, conn, st)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	cursor.cancel = release
+	return cursor, nil
+}

@@ -1,0 +1,122 @@
+// Package jdbc reads the addresses and passwords of databases as Java's tools, and Kettle among them, write them.
+package jdbc
+
+import (
+	"math/big"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Address is a database's URL as Ladle takes it, with the password apart.
+type Address struct{ URL, Password string }
+
+var (
+	serverForm = regexp.MustCompile(`(?is)^jdbc:(\w+)://(?:([^@/]*)@)?([^?;]*)(?:[?;](.*))?$`)
+	oracleForm = regexp.MustCompile(`(?is)^jdbc:oracle:\w+:(?:([^/@]*)(?:/(.*))?)?@(?://)?([^?]*)(?:\?(.*))?$`)
+	fileForm   = regexp.MustCompile(`(?is)^jdbc:sqlite:(.*)$`)
+	driverName = regexp.MustCompile(`(?is)^jdbc:(\w*)`)
+	variable   = regexp.MustCompile(`\$\{[^{}]+\}`)
+)
+
+// Read converts a JDBC URL; a login in it gives way to user. Any other URL it leaves as it is.
+// Variables, as ${name}, stay in place.
+func Read(written, user string) Address {
+	written = strings.TrimSpace(written)
+	var scheme, login, password, place, options string
+	if part := serverForm.FindStringSubmatch(written); part != nil {
+		login, password, _ = strings.Cut(part[2], ":")
+		scheme, place, options = strings.ToLower(part[1]), part[3], part[4]
+	} else if part := oracleForm.FindStringSubmatch(written); part != nil {
+		scheme, login, password, place, options = "oracle", part[1], part[2], part[3], part[4]
+	} else if part := fileForm.FindStringSubmatch(written); part != nil {
+		return Address{URL: "sqlite:" + part[1]}
+	} else if part := driverName.FindStringSubmatch(written); part != nil {
+		return Address{URL: "jdbc:" + part[1]} // the rest may hide a password anywhere
+	} else {
+		return Address{URL: written}
+	}
+	switch scheme {
+	case "postgresql", "redshift":
+		scheme = "postgres"
+	case "mariadb":
+		scheme = "mysql"
+	}
+	var kept []string
+	for _, option := range strings.FieldsFunc(options, func(r rune) bool { return r == '&' || r == ';' }) {
+		name, value, _ := strings.Cut(option, "=")
+		if plain, err := url.PathUnescape(value); err == nil {
+			value = plain
+		}
+		switch lower := strings.ToLower(name); {
+		case lower == "user":
+			login = value
+		case lower == "password":
+			password = value
+		case strings.Contains(lower, "password") || tuning.MatchString(name):
+		default:
+			kept = append(kept, respell(scheme, name, value)...)
+		}
+	}
+	if scheme == "postgres" && !strings.Contains(strings.Join(kept, ""), "sslmode=") {
+		kept = append(kept, "sslmode=prefer")
+	}
+	if user != "" {
+		login = user
+	}
+	address := scheme + "://" + strings.TrimPrefix(Escape(login)+"@", "@") + place
+	return Address{URL: strings.TrimSuffix(address+"?"+strings.Join(kept, "&"), "?"), Password: password}
+}
+
+// tuning matches the options of drivers that change neither a value nor how safely it travels.
+var tuning = regexp.MustCompile(`(?i)^(default(Row)?(FetchSize|Prefetch)|useCursorFetch|rewriteBatched\w+|user?ServerPrepStmts|useCompression|` +
+	`cachePrepStmts|prepStmtCache\w+|prepareThreshold|tcpKeepAlive|\w+Timeout\w*|autoReconnect\w*|maxReconnects|useUnicode|characterEncoding|` +
+	`characterSetResults|allowPublicKeyRetrieval|allowMultiQueries|allowLoadLocalInfile|applicationName|stringtype|zeroDateTimeBehavior|` +
+	`serverTimezone|useTimezone|useLegacyDatetimeCode|useJDBCCompliantTimezoneShift|useOldAliasMetadataBehavior)$`)
+
+// respell gives an option as Ladle's drivers take it. One that they do not know stays, for them to refuse by name.
+func respell(scheme, name, value string) []string {
+	on := !strings.EqualFold(value, "false")
+	switch option := scheme + " " + strings.ToLower(name); {
+	case option == "postgres currentschema":
+		name = "search_path"
+	case option == "postgres ssl" && on:
+		name, value = "sslmode", "verify-full"
+	case option == "mysql verifyservercertificate" && on:
+		name, value = "tls", "true"
+	case option == "mysql requiressl" && on:
+		name, value = "tls", "skip-verify"
+	case option == "postgres ssl", option == "mysql usessl", option == "mysql requiressl", option == "mysql verifyservercertificate":
+		return nil
+	}
+	return []string{name + "=" + Escape(value)}
+}
+
+// Escape makes text a part of a URL, and leaves each ${name} in it.
+func Escape(text string) string {
+	var escaped strings.Builder
+	names := append(variable.FindAllString(text, -1), "")
+	for i, between := range variable.Split(text, -1) {
+		escaped.WriteString(strings.ReplaceAll(url.QueryEscape(between), "+", "%20") + names[i])
+	}
+	return escaped.String()
+}
+
+// Reveal gives the password that Kettle has obfuscated as "Encrypted 2be98...". Other text it leaves as it is.
+func Reveal(password string) string {
+	digits, obfuscated := strings.CutPrefix(password, "Encrypted ")
+	if digits = strings.TrimSpace(digits); obfuscated && digits == "" {
+		return ""
+	}
+	number, isNumber := new(big.Int).SetString(digits, 16)
+	if !obfuscated || !isNumber {
+		return password
+	}
+	seed, _ := new(big.Int).SetString("0933910847463829827159347601486730416058", 10)
+	// Java takes the bytes for a number with a sign.
+	if number.Xor(number, seed).Sign() < 0 {
+		size := new(big.Int).Not(number).BitLen()/8 + 1
+		number.Add(number, new(big.Int).Lsh(big.NewInt(1), uint(8*size)))
+	}
+	return string(number.Bytes())
+}

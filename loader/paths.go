@@ -1,0 +1,90 @@
+package loader
+
+import (
+	"errors"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// PathMap replaces the folders of another machine: each Key by its Value. The longest match wins.
+type PathMap Pairs
+
+// ErrForeignPath is the cause of the error for a path that only another machine has.
+var ErrForeignPath = errors.New("a path of another machine")
+
+var (
+	windowsPath = regexp.MustCompile(`^[A-Za-z]:([/\\]|$)|^\\\\\w`)
+	fileURL     = regexp.MustCompile(`^(?i)file:(?:/*([a-z]:.*)|//(/.*)|(?://)?(.*))$`)
+	repeatSlash = regexp.MustCompile(`([^/])//+`)
+)
+
+// IsWindowsPath reports whether a path starts with a drive or a server's name.
+func IsWindowsPath(path string) bool { return windowsPath.MatchString(path) }
+
+// PlainPath spells a file: URL, or a path with backslashes, as a path with slashes.
+func PlainPath(path string) string {
+	if part := fileURL.FindStringSubmatch(path); part != nil {
+		path = part[1] + part[2] + part[3]
+		if plain, err := url.PathUnescape(path); err == nil {
+			path = plain
+		}
+	}
+	return repeatSlash.ReplaceAllString(strings.ReplaceAll(path, `\`, "/"), "$1/")
+}
+
+func (m PathMap) apply(written string) (mapped string, found bool) {
+	path, longest := PlainPath(written), -1
+	for _, pair := range m {
+		from := strings.TrimSuffix(PlainPath(pair.Key), "/")
+		if len(from) <= longest || len(from) > len(path) || len(from) < len(path) && path[len(from)] != '/' {
+			continue
+		}
+		if start := path[:len(from)]; start == from || IsWindowsPath(pair.Key) && strings.EqualFold(start, from) {
+			mapped, longest = pair.Value+path[len(from):], len(from)
+		}
+	}
+	return mapped, longest >= 0
+}
+
+// LocalPath gives what a path from a field means on this machine. Options that are paths have been through it.
+func (o *Options) LocalPath(written string) (string, error) { return o.variables.localPath(written) }
+
+func (v *variables) localPath(written string) (string, error) {
+	if len(v.paths) > 0 {
+		if mapped, found := v.paths.apply(written); found {
+			return filepath.FromSlash(mapped), nil
+		}
+	}
+	if !v.origin.Kettle {
+		return filepath.FromSlash(written), nil
+	}
+	path := PlainPath(written)
+	if filepath.Separator == '/' && (IsWindowsPath(written) || IsWindowsPath(path)) {
+		fault := Invalidf("%s is a path of a Windows machine", path).
+			Hintf("Say where its folder is here: --map-path '%s=FOLDER'.", filepath.Dir(path))
+		fault.Cause = ErrForeignPath
+		return "", fault
+	}
+	return filepath.FromSlash(path), nil
+}
+
+// localPaths applies localPath to the value of an option.
+func (v *variables) localPaths(option Option, value any) (any, *Error) {
+	var fault error
+	switch written := value.(type) {
+	case string:
+		if option.Type == PathOption {
+			value, fault = v.localPath(written)
+		}
+	case []string:
+		for i := 0; option.Type == PathsOption && fault == nil && i < len(written); i++ {
+			written[i], fault = v.localPath(written[i])
+		}
+	}
+	if fault != nil {
+		return nil, Errors(fault)[0]
+	}
+	return value, nil
+}
