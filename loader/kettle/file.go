@@ -19,6 +19,11 @@ type file struct {
 	path   string
 	root   *element
 	faults []error
+
+	connected []string // the connections that its parts name
+	secrets   map[string]string
+	shared    []*element // the connections of shared.xml
+	jndi      map[string]string
 }
 
 func parseFile(path string, text []byte, root string) (*file, error) {
@@ -95,9 +100,3 @@ func (p *part) refuseUnread() {
 
 // setting gives the text at a path for a native option, where Kettle replaces variables in it.
 func (p *part) setting(path string) string { return withVariables(p.text(path)) }
-
-// connection gives the name of the connection at a path.
-func (p *part) connection(path string) string { return p.setting(path) }
-
-// filePath turns the name of a file into one for a native option.
-func (p *part) filePath(written string) string { return withVariables(written) }

@@ -30,6 +30,11 @@ type step struct {
 	input   []string         // what the next native step reads
 	routes  map[*step]string // what a target reads, where that is not the last native step
 	emitted []*loader.StepDocument
+
+	// fallible names the native step whose bad rows take the error hop. Unless set, it is each that can have any.
+	fallible    string
+	errorTarget *step
+	errorFields knownFields
 }
 
 // emit adds a native step that reads the one emitted before it, or else the step's main
@@ -66,7 +71,7 @@ func (s *step) side(name string) (string, knownFields) {
 	source := s.sources[i]
 	s.sources = slices.Delete(slices.Clone(s.sources), i, i+1)
 	s.start()
-	return source.linkTo(s), maps.Clone(source.fields)
+	return source.linkTo(s), maps.Clone(source.fieldsFor(s))
 }
 
 // route makes the target of that name read a native step or port. It reports whether there is such a target.
@@ -84,8 +89,15 @@ func (s *step) start() {
 		s.input = append(s.input, source.linkTo(s))
 	}
 	if len(s.sources) > 0 {
-		maps.Copy(s.fields, s.sources[0].fields)
+		maps.Copy(s.fields, s.sources[0].fieldsFor(s))
 	}
+}
+
+func (s *step) fieldsFor(target *step) knownFields {
+	if target == s.errorTarget {
+		return s.errorFields
+	}
+	return s.fields
 }
 
 func (s *step) linkTo(target *step) string {

@@ -2,6 +2,7 @@ package kettle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,8 +13,9 @@ import (
 // transformation is a .ktr file that is being translated.
 type transformation struct {
 	*file
-	steps []*step         // those that run, each after its sources
-	names map[string]bool // of native steps, in lower case
+	steps  []*step          // those that run, each after its sources
+	byName map[string]*step // all, in lower case
+	names  map[string]bool  // of native steps, in lower case
 }
 
 // Transformation translates the text of a .ktr file. Its error lists all that is not supported.
@@ -22,7 +24,7 @@ func Transformation(path string, text []byte) (*loader.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &transformation{file: f, names: map[string]bool{}}
+	t := &transformation{file: f, names: map[string]bool{}, byName: map[string]*step{}}
 	doc := &loader.Document{
 		File: path, Name: cmp.Or(f.root.text("info/name"), f.baseName()), Description: tidyLines(f.root.text("info/description")),
 		Params: f.params("info/parameters/parameter"), Notes: f.notes(),
@@ -34,13 +36,17 @@ func Transformation(path string, text []byte) (*loader.Document, error) {
 			doc.Steps = append(doc.Steps, *native)
 		}
 	}
+	if len(doc.Steps) == 0 {
+		doc.Steps = []loader.StepDocument{{Kind: "generate", Description: "No step gets any rows.", Settings: options{"rows", "0"}.settings(0)}}
+	}
+	doc.Preamble = f.preamble()
 	return doc, t.err()
 }
 
 // activeSteps gives the steps that Kettle runs: those on an enabled hop, and those drawn on no hop at all.
 func (t *transformation) activeSteps() []*step {
 	var steps []*step
-	byName, hopped := map[string]*step{}, map[*step]bool{}
+	byName, hopped := t.byName, map[*step]bool{}
 	for _, e := range t.root.all("step") {
 		s := &step{part: part{element: e, file: t.file, name: e.text("name"), kind: e.text("type")}, trans: t, routes: map[*step]string{}}
 		steps, byName[strings.ToLower(s.name)], t.names[strings.ToLower(s.name)] = append(steps, s), s, true
@@ -81,18 +87,26 @@ func (t *transformation) order(steps []*step) {
 
 func (s *step) translate() {
 	s.start()
-	if known := findStepType(s.kind); known == nil {
+	known, arriving, faults := findStepType(s.kind), maps.Clone(s.fields), len(s.file.faults)
+	if known == nil {
 		s.unsupportedf("the step type %s is not supported", s.kind)
 		clear(s.fields)
 	} else {
 		known.translate(s)
-		// Copies of a step share its rows between them, which changes only their order.
+		s.checkCopies()
 		s.ignore("description", "distribute", "copies", "attributes", "cluster_schema", "remotesteps", "GUI")
 		s.refuseUnread()
 	}
-	if len(s.emitted) == 0 {
+	if len(s.emitted) == 0 && len(s.file.faults) > faults {
+		s.emit("generate", nil) // in the place of what was refused
+	} else if len(s.emitted) == 0 {
 		s.emit("dummy", nil)
 	}
+	if s.starves() {
+		s.leaveOut(faults)
+		return
+	}
+	s.routeErrors(arriving)
 	s.emitted[0].Description = tidyLines(s.text("description"))
 	s.distribute()
 }
