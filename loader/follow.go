@@ -86,6 +86,8 @@ func (s *Scope) BatchesAfterLeaders(ctx context.Context) iter.Seq2[*Batch, error
 }
 
 func (s *Scope) spoolUntilSettled(ctx context.Context, spool *Spool) error {
+	s.watch.start(awaitingInput)
+	defer s.watch.stop(awaitingInput)
 	for _, leader := range s.Leaders() {
 		for batch, err := range s.Input().Batches(ctx) {
 			if err == nil {

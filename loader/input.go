@@ -48,7 +48,9 @@ func (in *Input) Batches(ctx context.Context) iter.Seq2[*Batch, error] {
 	return func(yield func(*Batch, error) bool) {
 		for len(in.parts) > 0 {
 			part := in.parts[0]
+			in.reader.watch.start(awaitingInput)
 			batch, err := part.edge.receive(ctx)
+			in.reader.watch.stop(awaitingInput)
 			if in.reader.unwanted() {
 				err = errEnough
 			} else if err == nil && batch == nil {

@@ -16,6 +16,12 @@ type Report struct {
 	// InDoubt names the connection that was lost during its commit: all of its changes stand, or none.
 	InDoubt string   `json:"in_doubt,omitempty"`
 	Errors  []*Error `json:"errors,omitempty"`
+
+	// The seconds that belong to no step.
+	Beginning  float64 `json:"beginning"` // on DDL, and waiting for locks
+	Committing float64 `json:"committing"`
+	Bottleneck string  `json:"bottleneck,omitempty"` // see Busiest
+
 	Handover
 }
 
@@ -40,6 +46,11 @@ type StepReport struct {
 	Notes    []string `json:"notes,omitempty"`
 	Result   any      `json:"result,omitempty"` // what the step gave to Scope.SetResult
 
+	// The parts of Seconds. Work includes the time that a database takes over the step's statements.
+	Working           float64 `json:"working"`
+	WaitingForInput   float64 `json:"waiting_for_input"`
+	WaitingForReaders float64 `json:"waiting_for_readers"`
+
 	Done     float64 `json:"-"` // while running: the share of the source read; zero when unknown
 	Activity string  `json:"-"` // while running: see Scope.SetActivity
 }
@@ -50,11 +61,13 @@ func (s *Scope) countRead(batch *Batch) {
 }
 
 func (s *Scope) report() StepReport {
+	spent := s.watch.read()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return StepReport{
 		Name: s.Name(), Kind: s.node.spec.Kind, Read: s.read.Load(), Written: s.written.Load(), Rejected: s.Rejected(),
-		Seconds: s.elapsed.Seconds(), Notes: slices.Clone(s.notes), Result: s.result,
+		Working: spent[working].Seconds(), WaitingForInput: spent[awaitingInput].Seconds(), WaitingForReaders: spent[awaitingReaders].Seconds(),
+		Seconds: (spent[working] + spent[awaitingInput] + spent[awaitingReaders]).Seconds(), Notes: slices.Clone(s.notes), Result: s.result,
 		Done: math.Float64frombits(s.done.Load()), Activity: s.activity,
 	}
 }

@@ -42,6 +42,7 @@ type run struct {
 	edges       map[*Scope][]edge // by receiver
 	shared      sync.Map
 	handover    handover
+	beginning   time.Duration
 
 	rejectFiles  []*rejectFile
 	keepsRejects bool
@@ -81,7 +82,9 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 		report.Status, err = Cancelled, Errorf("the run was stopped and rolled back: %w", ctx.Err())
 	} else if err == nil && !settings.DryRun {
 		// Past this point a stop would only leave the outcome in doubt.
+		committing := time.Now()
 		err = r.commit(context.WithoutCancel(ctx), report)
+		report.Committing = time.Since(committing).Seconds()
 	}
 	r.close()
 	stopWatching()
@@ -91,6 +94,7 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 		report.Handover = r.handover.Handover
 	}
 	report.Steps, report.Errors, report.Seconds = r.reports(), Errors(err), time.Since(started).Seconds()
+	report.Beginning, report.Bottleneck = r.beginning.Seconds(), Busiest(report.Steps).Name
 	return report, err
 }
 
@@ -123,6 +127,8 @@ func (r *run) prepare(ctx context.Context) error {
 			}
 		}
 	}
+	started := time.Now()
+	defer func() { r.beginning = time.Since(started) }()
 	return r.connections.begin(ctx)
 }
 
@@ -231,11 +237,11 @@ func (r *run) stream(ctx context.Context) error {
 
 // perform runs one phase of a step, timing it and naming the step in its errors.
 func (s *Scope) perform(ctx context.Context, phase func(context.Context, *Scope) error) error {
-	started := time.Now()
+	s.watch.start(working)
 	err := phase(ctx, s)
+	s.watch.stop(working)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.elapsed += time.Since(started)
 	s.activity = ""
 	return s.Blame(err)
 }

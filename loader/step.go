@@ -72,6 +72,7 @@ type Scope struct {
 	outputs map[string][]edge
 	rejects *rejects // nil without `on_error`
 	demand  demand
+	watch   stopwatch
 
 	settled  chan struct{}
 	settling sync.Once
@@ -85,7 +86,6 @@ type Scope struct {
 	activity string
 	notes    []string
 	result   any
-	elapsed  time.Duration
 }
 
 // Name is the step's name, which no other step of the run has.
@@ -153,6 +153,8 @@ func (s *Scope) SendTo(ctx context.Context, port string, batch *Batch) error {
 }
 
 func (s *Scope) deliver(ctx context.Context, port string, batch *Batch) error {
+	s.watch.start(awaitingReaders)
+	defer s.watch.stop(awaitingReaders)
 	for _, out := range s.outputs[port] {
 		if err := out.send(ctx, batch); err != nil {
 			return err
