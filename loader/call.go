@@ -2,7 +2,6 @@ package loader
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -84,24 +83,24 @@ func (b *builder) readCallee(options *Options) (*Document, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(options.Dir(), path)
 	}
-	file, err := os.Stat(path)
-	if err != nil {
-		return nil, options.Invalidf("path", "%w", err)
-	}
-	chain := []string{path}
-	for outer := b; outer != nil; outer = outer.caller {
-		chain = slices.Insert(chain, 0, outer.doc.File)
-		if other, err := os.Stat(outer.doc.File); err == nil && os.SameFile(file, other) {
-			return nil, options.Invalidf("path", "a pipeline cannot call itself: %s", strings.Join(chain, " calls "))
-		}
-	}
 	if b.whole.steps > maxSteps {
 		return nil, options.Invalidf("path", "with those that it calls, the pipeline has more than %d steps", maxSteps)
 	}
-	if b.setup.ReadDocument != nil {
-		return b.setup.ReadDocument(path)
+	read := b.setup.ReadDocument
+	if read == nil {
+		read = ReadDocument
 	}
-	return ReadDocument(path)
+	doc, err := read(path)
+	if err != nil {
+		return nil, blame(err, "", options.Invalidf("path", "").Place)
+	}
+	chain := []string{path}
+	for outer := b; outer != nil; outer = outer.caller {
+		if chain = slices.Insert(chain, 0, outer.doc.File); isSameFile(doc.File, outer.doc.File) {
+			return nil, options.Invalidf("path", "a pipeline cannot call itself: %s", strings.Join(chain, " calls "))
+		}
+	}
+	return doc, nil
 }
 
 // splice puts the steps of each called pipeline in the place of the step that calls it.

@@ -91,7 +91,11 @@ func (t *sqlTask) open(ctx context.Context, scope *job.Scope) (statements []conn
 	script := t.options.Text("script")
 	if t.options.Has("file") {
 		t.file = scope.Path(t.options.Text("file"))
-		if script, err = connectors.ReadScript(t.file); err == nil && t.options.Bool("substitute") {
+		saved, err := scope.ReadScript(ctx, t.options.Text("file"))
+		if err == nil {
+			script, err = connectors.DecodeScript(t.file, saved)
+		}
+		if err == nil && t.options.Bool("substitute") {
 			script, err = t.options.Expand("file", script, nil)
 		}
 		if err != nil {

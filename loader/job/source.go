@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -72,4 +73,26 @@ func (r *Registry) Parse(file File) (parsed Parsed, err error) {
 		parsed.Pipeline = form.Pipeline()
 	}
 	return parsed, err
+}
+
+// FetchPipeline is ReadPipeline for any source.
+func (r *Registry) FetchPipeline(ctx context.Context, source Source, path string) (*loader.Document, error) {
+	file, err := source.Fetch(ctx, File{}, path)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := r.Parse(file)
+	if parsed.Job != nil {
+		return nil, loader.Invalidf("%s is a job, which no step can call", path)
+	}
+	return parsed.Pipeline, err
+}
+
+// ReadScript reads a file that is kept with the job, wherever that is.
+func (s *Scope) ReadScript(ctx context.Context, written string) ([]byte, error) {
+	file, err := s.job.Source.Fetch(ctx, s.job.plan.File, written)
+	if len(file.Text) > loader.MaxDocumentSize { // only its start was read, and only a disk holds one so large
+		return os.ReadFile(file.Name)
+	}
+	return file.Text, err
 }

@@ -20,13 +20,5 @@ func Vet(ctx context.Context, parsed Parsed, settings Settings) error {
 
 // ReadPipeline reads a pipeline in any format. It is for loader.Setup.ReadDocument.
 func (r *Registry) ReadPipeline(path string) (*loader.Document, error) {
-	text, err := loader.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := r.Parse(File{Name: path, ID: path, Text: text})
-	if parsed.Job != nil {
-		return nil, loader.Invalidf("%s is a job, which no step can call", path)
-	}
-	return parsed.Pipeline, err
+	return r.FetchPipeline(context.Background(), Disk{}, path)
 }
