@@ -3,6 +3,7 @@
 package configs
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/url"
@@ -35,8 +36,10 @@ type Sources struct {
 
 // Config is the settings of all sources together. It implements loader.Profiles.
 type Config struct {
-	Variables map[string]string          // by name in lower case
-	Defaults  map[string]loader.Defaults // by kind of step
+	Variables  map[string]string          // by name in lower case
+	Defaults   map[string]loader.Defaults // by kind of step
+	RunLog     RunLog
+	Repository string // the name of its connection
 
 	connections map[string]connection // by folded name
 	env         []string
@@ -48,7 +51,7 @@ type Config struct {
 func Load(sources Sources) (*Config, error) {
 	c := &Config{
 		Variables: map[string]string{}, Defaults: map[string]loader.Defaults{},
-		connections: map[string]connection{}, env: sources.Env,
+		connections: map[string]connection{}, env: sources.Env, Repository: defaultRepository,
 	}
 	c.define(urlConnection(loader.DefaultConnection, localURL, builtIn, sources.Dir))
 	files, err := readFiles(sources)
@@ -58,6 +61,10 @@ func Load(sources Sources) (*Config, error) {
 		}
 		maps.Copy(c.Variables, f.variables)
 		maps.Copy(c.Defaults, f.defaults)
+		c.RunLog, c.Repository = *cmp.Or(f.runLog, &c.RunLog), cmp.Or(f.repository, c.Repository)
+	}
+	if place, _ := c.LookupEnv(runLogVariable); place != "" {
+		c.RunLog.moveTo(place)
 	}
 	for _, entry := range sources.Env {
 		variable, url, _ := strings.Cut(entry, "=")

@@ -16,6 +16,8 @@ type file struct {
 	connections []connection
 	variables   map[string]string
 	defaults    map[string]loader.Defaults
+	runLog      *RunLog
+	repository  string
 }
 
 // FileNames lists what a profile file may be called. In one folder, the first wins.
@@ -56,6 +58,8 @@ func readFirst(folders []string, sources Sources) (file, error) {
 	f.connections, _ = v.Get("connections").([]connection)
 	f.variables, _ = v.Get("variables").(map[string]string)
 	f.defaults, _ = v.Get("defaults").(map[string]loader.Defaults)
+	f.runLog, _ = v.Get("run_log").(*RunLog)
+	f.repository = v.GetString("repository")
 	return f, nil
 }
 

@@ -73,8 +73,12 @@ func (r *reader) readSections(root *yaml.Node, sections map[string]any) {
 			sections[e.key] = r.variables(e.value)
 		case "defaults":
 			sections[e.key] = r.defaults(e.value)
+		case "run_log":
+			sections[e.key] = r.runLog(e)
+		case "repository":
+			sections[e.key] = r.connectionName(e)
 		default:
-			r.unknown(e, "a profile file has no section", []string{"connections", "variables", "defaults"})
+			r.unknown(e, "a profile file has no section", []string{"connections", "variables", "defaults", "run_log", "repository"})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -31,4 +32,25 @@ func (s *Session) InsertRow(ctx context.Context, purpose string, table *Table, v
 	st.SQL = s.Dialect.Insert(s.Quote(table.Name), columns) + "\nvalues (" + strings.Join(places, ", ") + ")"
 	_, err := s.Exec(ctx, st)
 	return err
+}
+
+// UpdateRow sets columns, given as for InsertRow, in the row whose key column holds a text. It reports whether there is one.
+func (s *Session) UpdateRow(ctx context.Context, table *Table, values map[string]string, keyColumn, key string) (bool, error) {
+	var st Statement
+	var set []Assignment
+	for _, c := range table.Columns {
+		if value := values[loader.PlainName(c.Name)]; value != "" {
+			place, arg := s.Dialect.Bind(len(set)+1, value, c)
+			set, st.Args = append(set, Assignment{Column: s.Dialect.Quote(c.Name), Value: place}), append(st.Args, arg)
+		}
+	}
+	st.SQL = "update " + s.Quote(table.Name) + " set " + Assignments("", set) + " where " + keyColumn + " = " + s.Dialect.Placeholder(len(set)+1)
+	st.Args = append(st.Args, key)
+	rows, err := s.Exec(ctx, st)
+	return rows > 0, err
+}
+
+// OwnTime spells a time in UTC for one of Ladle's tables.
+func OwnTime(t time.Time) string {
+	return t.UTC().Truncate(time.Microsecond).Format(loader.TimestampLayout)
 }

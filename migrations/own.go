@@ -23,18 +23,21 @@ const (
 var (
 	timestamp = loader.Type{Kind: loader.Timestamp, Scale: 6}
 	integer   = loader.Type{Kind: loader.Integer}
+	word      = loader.Type{Kind: loader.Text, Length: 64}
 	label     = loader.Type{Kind: loader.Text, Length: 300}
 	document  = loader.Type{Kind: loader.Text, Length: 1 << 20}
 )
 
 // own are Ladle's migrations, from version 1. Each can be repeated, so processes
 // that race, and a crash after DDL that commits, need no lock or repair.
-var own = []func(context.Context, *connectors.Session) error{
+var own = []ownStep{
 	createTables(Loads, Placeholders, Uses),
 	createTables(Marks),
 }
 
-func createTables(names ...string) func(context.Context, *connectors.Session) error {
+type ownStep func(context.Context, *connectors.Session) error
+
+func createTables(names ...string) ownStep {
 	return func(ctx context.Context, session *connectors.Session) error {
 		for _, name := range names {
 			table, err := Find(ctx, session, name)
@@ -85,6 +88,17 @@ var designs = map[string][]columnGroup{
 		keyed(label, "table_name", "mark_name"), keyed(integer, "run_number", "part_number"),
 		plain(integer, "load_number", "table_state"), plain(document, "mark_data"),
 	},
+	Runs: {
+		keyed(word, "run_id"), plain(word, "source_key", "run_kind", "status"), plain(label, "run_name"), plain(timestamp, "started_at"),
+		plain(integer, "milliseconds", "heard_at", "resumable", "rows_read", "rows_written", "rows_rejected"),
+		plain(label, "run_source", "host_name", "user_name", "first_error"), plain(document, "run_data"),
+	},
+	RunEntries: {keyed(word, "run_id"), keyed(integer, "first_entry"), plain(integer, "entry_count"), plain(document, "entry_data")},
+	Revisions:  {keyed(integer, "revision"), plain(timestamp, "pushed_at"), plain(label, "pushed_by", "push_message")},
+	Files: {
+		keyed(label, "file_key"), keyed(integer, "revision"), plain(label, "file_name"), plain(word, "digest"),
+		plain(loader.Type{Kind: loader.Bytes}, "file_data"),
+	},
 }
 
 // Find describes one of Ladle's tables, changing nothing. One that is Missing has the columns that it would get.
@@ -109,7 +123,11 @@ func Find(ctx context.Context, session *connectors.Session, name string) (*conne
 // Up creates or upgrades Ladle's tables, also where someone has dropped the one that
 // is needed. It runs outside any transaction.
 func Up(ctx context.Context, session *connectors.Session, needed string) error {
-	store, err := newVersionStore(ctx, session, versionTable)
+	return up(ctx, session, versionTable, own, needed)
+}
+
+func up(ctx context.Context, session *connectors.Session, versions string, own []ownStep, needed string) error {
+	store, err := newVersionStore(ctx, session, versions)
 	if err != nil {
 		return err
 	}
