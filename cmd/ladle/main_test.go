@@ -95,6 +95,7 @@ func transcripts(scripts []string, variable string) testscript.Params {
 				env.Vars = append(env.Vars, variable)
 			}
 			env.Setenv("XDG_CONFIG_HOME", filepath.Join(env.WorkDir, "user"))
+			env.Setenv("LADLE_STATE_DIR", filepath.Join(env.WorkDir, ".state"))
 			env.Setenv("AppData", filepath.Join(env.WorkDir, "user"))
 			return os.CopyFS(filepath.Join(env.WorkDir, "examples"), os.DirFS("../../configs/examples"))
 		},

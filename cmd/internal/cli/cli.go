@@ -4,7 +4,6 @@ package cli
 import (
 	"context"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,11 +27,12 @@ type Process struct {
 	Stdout, Stderr io.Writer
 	Env            []string // as NAME=VALUE
 	UserDir        string   // the folder of the user's own ladle.yaml; may be empty
+	StateDir       string   // the folder of the user's own run log; may be empty
 }
 
 // ThisProcess describes the running program.
 func ThisProcess() Process {
-	process := Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ()}
+	process := Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ(), StateDir: stateDir()}
 	if dir, err := os.UserConfigDir(); err == nil {
 		process.UserDir = filepath.Join(dir, "ladle")
 	}
@@ -59,6 +59,11 @@ type app struct {
 
 	connections   []string
 	json, verbose bool
+	logging       logging
+
+	named string     // the command's file, as it was typed
+	files job.Source // where it came from, and so those that it calls
+	recording
 
 	outcome     outcome
 	rejectFiles loader.RejectFiles
@@ -66,7 +71,7 @@ type app struct {
 
 func newApp(process Process) *app {
 	a := &app{
-		process: process, registry: catalog.Registry(), tasks: catalog.Tasks(),
+		process: process, registry: catalog.Registry(), tasks: catalog.Tasks(), files: job.Disk{},
 		out: newScreen(process.Stdout, process.Env), err: newScreen(process.Stderr, process.Env),
 	}
 	a.progress = &progress{screen: a.err}
@@ -92,7 +97,7 @@ func (a *app) rootCommand() *cobra.Command {
 			"  ladle load customers.csv --into dim_customer --key customer_id\n" +
 			"  ladle history dim_customer 7",
 		Args:              subcommandsOnly,
-		PersistentPreRunE: refuseStrayURLs,
+		PersistentPreRunE: a.begin,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -109,6 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringArrayVar(&a.connections, "connection", nil, "Define a connection as `NAME=URL`, or give a profile another address and login. Repeatable.")
 	flags.BoolVar(&a.json, "json", false, "Print the result as one JSON value, also on failure.")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "Log each statement's time to stderr.")
+	a.logging.addTo(flags)
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(flagName(name))
 	})
@@ -123,9 +129,10 @@ func (a *app) rootCommand() *cobra.Command {
 
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
-		a.demoCommand(), a.initCommand(), a.loadCommand(), a.runCommand(), a.checkCommand(),
+		a.demoCommand(), a.initCommand(), a.recorded(a.loadCommand()), a.recorded(a.runCommand()), a.checkCommand(),
 		a.previewCommand(), a.fieldsCommand(), a.stepsCommand(), a.tasksCommand(),
 		a.historyCommand(), a.auditCommand(), a.undoCommand(), a.repointCommand(), a.marksCommand(),
+		a.runsCommand(), a.repoCommand(),
 		a.sqlCommand(), a.connectionsCommand(), a.migrateCommand(), a.completionCommand(),
 	}
 }
@@ -140,14 +147,6 @@ func (a *app) config() (*configs.Config, error) {
 	return configs.Load(configs.Sources{
 		Dir: dir, UserDir: a.process.UserDir, Env: a.process.Env, Connections: a.connections, Steps: catalog.WithDefaults(a.registry, a.tasks),
 	})
-}
-
-func (a *app) log() *slog.Logger {
-	handler := &plainHandler{out: a.progress, level: slog.LevelInfo}
-	if a.verbose {
-		handler.level = slog.LevelDebug
-	}
-	return slog.New(handler)
 }
 
 // open connects to a profile, outside any run.

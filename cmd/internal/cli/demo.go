@@ -117,7 +117,9 @@ func (a *app) nested(stdout io.Writer, args ...string) *app {
 	if a.verbose {
 		args = slices.Concat(args, []string{"--verbose"})
 	}
-	return newApp(Process{Args: args, Stdout: stdout, Stderr: a.err})
+	inner := newApp(Process{Args: args, Stdout: stdout, Stderr: a.err})
+	inner.unlogged = true
+	return inner
 }
 
 // checkDemoFolder refuses a folder in which the demo's names mean other files.

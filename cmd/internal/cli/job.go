@@ -35,20 +35,20 @@ func (f *resumeFlags) read(parsed job.Parsed) (*job.Resume, error) {
 	return &f.Resume, nil
 }
 
-// source is where the files to run come from.
-func (a *app) source() job.Source { return job.Disk{} }
-
 // readFile reads the pipeline or job that the command line names.
 func (a *app) readFile(ctx context.Context, name string) (job.Parsed, error) {
-	file, err := a.source().Fetch(ctx, job.File{}, name)
+	file, err := a.fetch(ctx, name)
 	if err != nil {
-		return job.Parsed{}, explainUnreadable(name, err)
+		return job.Parsed{}, err
 	}
-	return a.tasks.Parse(file)
+	parsed, err := a.tasks.Parse(file)
+	a.named = name
+	a.identify(file, parsed)
+	return parsed, err
 }
 
 func (a *app) jobSettings(config *configs.Config, setup loader.Setup) job.Settings {
-	return job.Settings{Registry: a.tasks, Source: a.source(), Setup: setup, Run: a.runSettings(config), Env: a.process.Env}
+	return job.Settings{Registry: a.tasks, Source: a.files, Setup: setup, Run: a.runSettings(config), Env: a.process.Env}
 }
 
 // checkFile finds the mistakes of a pipeline or job.
@@ -77,13 +77,14 @@ func (a *app) runJob(ctx context.Context, doc *job.Document, settings job.Settin
 	} else {
 		settings.Watch = func() (func([]loader.StepReport), func()) { return a.progress.watcher(), a.progress.clear }
 	}
+	settings.Journal = a.journal
 	report, err := job.Run(ctx, doc, settings)
 	if report == nil {
 		return err
 	}
 	a.outcome.report, a.outcome.stands = &loader.Report{Status: report.Status}, whatAJobLeaves(report)
-	if settings.Journal != nil && !report.DryRun {
-		a.outcome.stands += " To go on from there:\n  ladle " + visible(shellLine("run", doc.File.Name, "--resume"))
+	if a.logged && !report.DryRun {
+		a.outcome.stands += " To go on from there:\n  ladle " + visible(shellLine("run", a.named, "--resume"))
 	}
 	a.show(report, func() { a.printJob(report) })
 	return err

@@ -38,8 +38,8 @@ func (a *app) show(result any, forPeople func()) {
 	}
 }
 
-// finish is the one place that prints errors. It gives the exit code.
-func (a *app) finish(ctx context.Context, err error) int {
+// verdict says how a command has ended.
+func (a *app) verdict(ctx context.Context, err error) (loader.Status, []*loader.Error) {
 	status, faults := loader.Done, distinct(loader.Errors(err))
 	switch {
 	case err != nil && ctx.Err() != nil && (a.outcome.report == nil || a.outcome.report.Status == loader.Cancelled):
@@ -47,9 +47,15 @@ func (a *app) finish(ctx context.Context, err error) int {
 	case err != nil:
 		status = loader.Failed
 	}
-	if a.json {
+	return status, faults
+}
+
+// finish is the one place that prints errors. It gives the exit code.
+func (a *app) finish(ctx context.Context, err error) int {
+	status, faults := a.verdict(ctx, err)
+	if a.endLog(faults); a.json {
 		a.printJSON(status, faults)
-	} else if err != nil {
+	} else if err != nil && !a.logging.takesStderr() {
 		a.printFailure(faults)
 	}
 	lost := a.out.failure()
@@ -118,6 +124,9 @@ func (a *app) printJSON(status loader.Status, faults []*loader.Error) {
 	if a.outcome.result != nil {
 		// Every result is an object, and toJSON's own output always reads back.
 		_ = json.Unmarshal(toJSON(a.outcome.result), &fields)
+	}
+	if a.recorder != nil {
+		fields["run_id"] = toJSON(a.recorder.Run().ID)
 	}
 	fields["status"] = toJSON(status)
 	if len(faults) > 0 {

@@ -91,7 +91,10 @@ func (a *app) runCommand() *cobra.Command {
 // pipelineSetup gathers what pipeline files are built with.
 func (a *app) pipelineSetup(params []string) (*configs.Config, loader.Setup, error) {
 	a.outcome.yamlFixes = true
-	setup := loader.Setup{Registry: a.registry, Params: map[string]string{}, ReadDocument: a.tasks.ReadPipeline}
+	setup := loader.Setup{Registry: a.registry, Params: map[string]string{}}
+	setup.ReadDocument = func(path string) (*loader.Document, error) {
+		return a.tasks.FetchPipeline(context.Background(), a.files, path)
+	}
 	for _, param := range params {
 		name, value, found := strings.Cut(param, "=")
 		if !found || name == "" {

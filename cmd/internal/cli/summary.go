@@ -38,6 +38,9 @@ func stepResults(out *screen, report *loader.Report, prefix string) (results []*
 			notes = append(notes, out.faint(visible(prefix+step.Name)+":")+" "+visible(note))
 		}
 	}
+	if slowest := bottleneck(report); slowest != "" {
+		notes = append(notes, strings.TrimSpace(visible(strings.TrimSuffix(prefix, "/"))+" "+slowest))
+	}
 	return results, notes
 }
 
