@@ -206,7 +206,8 @@ func TestResultsAreReadExactly(t *testing.T) {
 func TestErrorsOfTheServerAreClassified(t *testing.T) {
 	for code, want := range map[int]connectors.Fault{
 		942: connectors.NotFound, 955: connectors.AlreadyExists, 1031: connectors.Denied, 1950: connectors.Denied,
-		54: connectors.LockTimedOut, 3113: connectors.ConnectionLost, 20001: connectors.OtherFault,
+		54: connectors.LockTimedOut, 3113: connectors.ConnectionLost, 600: connectors.OtherFault,
+		1: connectors.Refused, 2292: connectors.Refused, 20001: connectors.Refused,
 	} {
 		session, _ := logIn(t, func(call listener.Call) listener.Reply {
 			if call.Has("delete") {
