@@ -41,7 +41,7 @@ func openFolder(dir string) (*folder, error) {
 // replace never leaves half a file.
 func (f *folder) replace(name string, text []byte) error {
 	aside := path.Join(path.Dir(name), ".ladle-"+rand.Text())
-	defer f.Remove(aside)
+	defer func() { _ = f.Remove(aside) }()
 	err := f.MkdirAll(path.Dir(name), 0o777)
 	if err == nil {
 		err = f.WriteFile(aside, text, 0o666)

@@ -75,6 +75,23 @@ func TestBytesComeBackAndARunKeepsItsRevision(t *testing.T) {
 	})
 }
 
+func TestSelectAndInsertAreEnoughToPush(t *testing.T) {
+	testdb.Each(t, func(t *testing.T, db testdb.Database) {
+		if db.Kind == "sqlite" || db.Kind == "oracle" {
+			t.Skip("it has no users")
+		}
+		must(on(db).Save(t.Context(), []Change{{Name: "a.sql"}}, Note{}))
+		restricted, user := testdb.NewUser(t, db)
+		s := must(on(db).open(t.Context(), false))
+		defer s.close()
+		must(s.session.Exec(t.Context(), s.session.OwnStatement(s.files, "grant select, insert on {book} to "+user)))
+		must(s.session.Exec(t.Context(), s.session.OwnStatement(s.revisions, "grant select, insert on {book} to "+user)))
+		if outcomes, err := on(restricted).Save(t.Context(), []Change{{Name: "b.sql"}}, Note{}); fmt.Sprint(outcomes) != "[{b.sql added 2}]" {
+			t.Errorf("pushed %v, with %v", outcomes, err)
+		}
+	})
+}
+
 func TestPullStaysInItsFolder(t *testing.T) {
 	r, outer := on(testdb.New(t, "sqlite")), t.TempDir()
 	dir := filepath.Join(outer, "work")

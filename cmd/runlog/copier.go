@@ -3,6 +3,7 @@ package runlog
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -148,6 +149,9 @@ func (c *copier) finish() {
 		c.fault = errSilent
 	}
 	reason := loader.Errors(c.fault)[0].Message
+	if file := c.log.file; !strings.Contains(reason, file) {
+		reason += " (" + file + ")"
+	}
 	if c.draft == nil {
 		c.warnings.Warn("this run is not in the run log: " + reason)
 		return

@@ -36,6 +36,7 @@ type Log struct {
 	profile  loader.Profile
 	// A file has one writer at a time, who may be the run's own load. So it is written only when a run has ended.
 	isFile bool
+	file   string
 	drafts drafts
 }
 
@@ -55,7 +56,7 @@ func New(settings Settings) (*Log, error) {
 	}
 	var path string
 	if path, l.isFile = strings.CutPrefix(identity, "sqlite:"); l.isFile {
-		l.drafts = drafts(path + "-runs") // where all who share the file see them
+		l.file, l.drafts = path, drafts(path+"-runs") // where all who share the file see them
 	} else if settings.Dir != "" {
 		l.drafts = drafts(filepath.Join(settings.Dir, "runs-"+digest(identity+"\n"+l.profile.StateSchema)))
 	}

@@ -5,9 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"encoding/json"
 	"log/slog"
-	"maps"
 	"os"
 	"os/user"
 	"slices"
@@ -43,8 +41,7 @@ var _ job.Journal = (*Recorder)(nil)
 
 // Start records that a run has started. The caller must call Finish. What cannot be recorded is told to warnings.
 func (l *Log) Start(subject Subject, warnings *slog.Logger) *Recorder {
-	r := Unlogged(subject, l.settings.Steps)
-	r.log, r.warnings = l, warnings
+	r := l.DryRun(subject, warnings)
 	err := l.makeDir()
 	if err == nil {
 		r.draft, err = l.drafts.create(r.state.Run.Summary)
@@ -58,9 +55,9 @@ func (l *Log) Start(subject Subject, warnings *slog.Logger) *Recorder {
 }
 
 // DryRun gives a recorder that reads the log, for a job that resumes, and writes nothing.
-func (l *Log) DryRun(subject Subject) *Recorder {
+func (l *Log) DryRun(subject Subject, warnings *slog.Logger) *Recorder {
 	r := Unlogged(subject, l.settings.Steps)
-	r.log = l
+	r.log, r.warnings = l, warnings
 	return r
 }
 
@@ -74,9 +71,8 @@ func Unlogged(subject Subject, steps *loader.Registry) *Recorder {
 	}}
 	run.User, run.Host = Whoami()
 	run.Dir, _ = os.Getwd()
-	r := &Recorder{steps: steps, hider: subject.Hider, state: state{Run: run}}
-	r.setParams(subject.Params)
-	return r
+	run.Params, run.Secrets = subject.Hider.params(subject.Params, nil)
+	return &Recorder{steps: steps, hider: subject.Hider, state: state{Run: run}}
 }
 
 // Whoami names this process's user and machine, as far as they are known.
@@ -86,19 +82,6 @@ func Whoami() (name, host string) {
 	}
 	host, _ = os.Hostname()
 	return name, host
-}
-
-func (r *Recorder) setParams(params map[string]string) {
-	run := &r.state.Run
-	kept, secrets := map[string]string{}, slices.Clone(run.Secrets)
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		if job.IsSecret(name, params[name]) {
-			secrets = append(secrets, name)
-		} else {
-			kept[name] = r.hider.Text(params[name])
-		}
-	}
-	run.Params, run.Secrets = kept, secrets
 }
 
 // Run gives the run as it stands.
@@ -129,8 +112,7 @@ func (r *Recorder) change(durable bool, edit func(), entries ...job.Entry) {
 		return
 	}
 	for _, entry := range entries {
-		entry.Report = r.hider.task(entry.Report)
-		line.Entries = append(line.Entries, json.RawMessage(encode(entry)))
+		line.Entries = append(line.Entries, encode(r.hider.entry(entry)))
 	}
 	r.state.entries = append(r.state.entries, line.Entries...)
 	if r.draft != nil {
@@ -153,7 +135,11 @@ func (r *Recorder) Last(ctx context.Context, id string) (*job.Record, error) {
 	if run != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.state.Run.Resumes = run.ID
+		own := &r.state.Run
+		// Others who share the log may run the same job on databases of their own.
+		if own.Resumes = run.ID; run.User != own.User || run.Host != own.Host {
+			r.warnings.Warn("the job's last run is " + run.ID + ", which " + run.User + " started on " + run.Host)
+		}
 	}
 	return record, err
 }
@@ -163,8 +149,9 @@ func (r *Recorder) Begin(_ context.Context, record job.Record) error {
 	entries := record.Entries
 	r.change(true, func() {
 		record.Entries = nil
+		record.Params, record.Secrets = r.hider.params(record.Params, record.Secrets)
 		r.state.Job, r.state.Run.Source = &record, record.ID
-		r.setParams(record.Params)
+		r.state.Run.Params, r.state.Run.Secrets = record.Params, record.Secrets
 		if asOf := record.AsOf; asOf != nil {
 			r.state.Run.AsOf = cmp.Or(r.state.Run.AsOf, asOf.Time.Format(time.DateTime))
 		}

@@ -86,7 +86,7 @@ func TestAnotherMachineSeesARunAndThenItsDeath(t *testing.T) {
 		expect(t, "once it is silent", statuses(t, there, Filter{Status: Killed, Name: "NIGHTLY", Since: time.Now().Add(-time.Hour)}), "killed")
 		expect(t, "running", statuses(t, there, Filter{Status: Running}), "")
 		for range 2 {
-			record := must(there.DryRun(Subject{}).Last(t.Context(), "/etl/nightly.yaml"))
+			record := must(there.DryRun(Subject{}, quiet).Last(t.Context(), "/etl/nightly.yaml"))
 			expect(t, "the entries", fmt.Sprintf("%d %v %s", len(record.Entries), record.Entries[0].Variables[0].Value, record.Entries[1].Status), "2 4611686018427387905 committing")
 			expect(t, "the long value is whole", record.Entries[0].Variables[1].Value == long, true)
 			// The next run stores the draft.
@@ -146,6 +146,19 @@ func TestAServerThatNeverAnswersHoldsNoRunUp(t *testing.T) {
 	}
 	expect(t, "warnings", strings.Count(warnings.String(), "the run log is behind"), 1)
 	expect(t, "its draft", l.drafts.read(l.drafts.names()[0]).Run.Status, loader.Done)
+}
+
+func TestAFileThatALoadHoldsIsWrittenLater(t *testing.T) {
+	l := machine(t, "sqlite:"+filepath.Join(t.TempDir(), "dw.db"), Settings{})
+	load := must(l.open(t.Context(), false))
+	defer load.close()
+	expect(t, "locking", load.exec(t.Context(), load.runs, "begin immediate"), nil)
+	var warnings bytes.Buffer
+	startJob(l, slog.New(slog.NewTextHandler(&warnings, nil)), job.Entry{Status: job.Committing}).Finish(Ending{Status: loader.Done})
+	expect(t, "meanwhile", fmt.Sprintln(statuses(t, l, Filter{}), len(l.drafts.names()), warnings.Len()), "done 1 0\n")
+	expect(t, "unlocking", load.exec(t.Context(), load.runs, "rollback"), nil)
+	startJob(l, quiet).Finish(Ending{Status: loader.Failed})
+	expect(t, "afterwards", fmt.Sprintln(statuses(t, l, Filter{}), len(l.drafts.names())), "failed done 0\n")
 }
 
 func TestALoopOverManyRowsIsTrimmed(t *testing.T) {

@@ -2,6 +2,7 @@ package runlog
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -77,4 +78,29 @@ func (h Hider) task(task *job.TaskReport) *job.TaskReport {
 	hidden.Notes, hidden.Pipeline = each(task.Notes, h.Text), h.pipeline(task.Pipeline)
 	hidden.Errors = each(task.Errors[:min(len(task.Errors), mostErrors)], h.fault)
 	return &hidden
+}
+
+// params gives the parameters that may be stored, and adds the names of the others to secrets.
+func (h Hider) params(params map[string]string, secrets []string) (map[string]string, []string) {
+	kept := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		if value := params[name]; job.IsSecret(name, value) || h.Text(value) != value {
+			secrets = append(slices.Clip(secrets), name)
+		} else {
+			kept[name] = value
+		}
+	}
+	return kept, secrets
+}
+
+// entry has a resumed run set variables again where one is a secret under another name.
+func (h Hider) entry(entry job.Entry) job.Entry {
+	holdsSecret := func(variable job.Variable) bool {
+		text, _ := variable.Value.(string)
+		return h.Text(text) != text
+	}
+	if entry.Report = h.task(entry.Report); entry.Kind == "set_variables" && slices.ContainsFunc(entry.Variables, holdsSecret) {
+		entry.Variables, entry.Replay = nil, true
+	}
+	return entry
 }

@@ -77,14 +77,16 @@ func (a *app) runJob(ctx context.Context, doc *job.Document, settings job.Settin
 	} else {
 		settings.Watch = func() (func([]loader.StepReport), func()) { return a.progress.watcher(), a.progress.clear }
 	}
-	settings.Journal = a.journal
+	if a.journal != nil {
+		settings.Journal = a.journal
+	}
 	report, err := job.Run(ctx, doc, settings)
 	if report == nil {
 		return err
 	}
 	a.outcome.report, a.outcome.stands = &loader.Report{Status: report.Status}, whatAJobLeaves(report)
 	if a.logged && !report.DryRun {
-		a.outcome.stands += " To go on from there:\n  ladle " + visible(shellLine("run", a.named, "--resume"))
+		a.outcome.stands += " To go on from there:\n  ladle " + visible(a.resumeCommand())
 	}
 	a.show(report, func() { a.printJob(report) })
 	return err

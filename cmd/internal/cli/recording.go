@@ -118,7 +118,7 @@ func (a *app) startRecording(subject runlog.Subject, config *configs.Config, dry
 	if a.logged = log != nil; log == nil {
 		a.recorder = runlog.Unlogged(subject, a.registry)
 	} else if dryRun {
-		a.recorder = log.DryRun(subject)
+		a.recorder = log.DryRun(subject, a.log())
 	} else {
 		a.recorder = log.Start(subject, a.log())
 	}
@@ -189,4 +189,14 @@ func (a *app) ending() (ending runlog.Ending) {
 		}
 	}
 	return ending
+}
+
+// resumeCommand repeats the connections, without which the rest of the job would go to other databases.
+func (a *app) resumeCommand() string {
+	words := []string{"run", a.named, "--resume"}
+	for _, given := range a.connections {
+		name, url, _ := strings.Cut(given, "=")
+		words = append(words, "--connection", name+"="+configs.Redact(url))
+	}
+	return shellLine(words...)
 }
