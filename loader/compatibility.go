@@ -31,8 +31,10 @@ func (v *variables) kettleVariable(name string) (any, bool) {
 	case "internal.job.name":
 		return v.lookup("job_name")
 	}
-	if v.lookupEnv != nil {
-		if value, found := v.lookupEnv(name); found {
+	for _, lookup := range []func(string) (string, bool){v.properties, v.lookupEnv} {
+		if lookup == nil {
+			continue
+		} else if value, found := lookup(name); found {
 			return value, true
 		}
 	}

@@ -1,8 +1,8 @@
 package loader
 
 import (
-	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -10,9 +10,6 @@ import (
 
 // PathMap replaces the folders of another machine: each Key by its Value. The longest match wins.
 type PathMap Pairs
-
-// ErrForeignPath is the cause of the error for a path that only another machine has.
-var ErrForeignPath = errors.New("a path of another machine")
 
 var (
 	windowsPath = regexp.MustCompile(`^[A-Za-z]:([/\\]|$)|^\\\\\w`)
@@ -34,7 +31,8 @@ func PlainPath(path string) string {
 	return repeatSlash.ReplaceAllString(strings.ReplaceAll(path, `\`, "/"), "$1/")
 }
 
-func (m PathMap) apply(written string) (mapped string, found bool) {
+// Apply gives what a path is replaced by, if any folder holds it.
+func (m PathMap) Apply(written string) (mapped string, found bool) {
 	path, longest := PlainPath(written), -1
 	for _, pair := range m {
 		from := strings.TrimSuffix(PlainPath(pair.Key), "/")
@@ -53,7 +51,7 @@ func (o *Options) LocalPath(written string) (string, error) { return o.variables
 
 func (v *variables) localPath(written string) (string, error) {
 	if len(v.paths) > 0 {
-		if mapped, found := v.paths.apply(written); found {
+		if mapped, found := v.paths.Apply(written); found {
 			return filepath.FromSlash(mapped), nil
 		}
 	}
@@ -62,10 +60,11 @@ func (v *variables) localPath(written string) (string, error) {
 	}
 	path := PlainPath(written)
 	if filepath.Separator == '/' && (IsWindowsPath(written) || IsWindowsPath(path)) {
-		fault := Invalidf("%s is a path of a Windows machine", path).
-			Hintf("Say where its folder is here: --map-path '%s=FOLDER'.", filepath.Dir(path))
-		fault.Cause = ErrForeignPath
-		return "", fault
+		return v.foreignPath(path)
+	} else if IsKettleFile(path) && filepath.IsAbs(path) {
+		if _, err := os.Stat(path); err != nil {
+			return v.foreignPath(path)
+		}
 	}
 	return filepath.FromSlash(path), nil
 }

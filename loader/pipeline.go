@@ -19,6 +19,10 @@ type Setup struct {
 	// ReadDocument, if set, reads the pipelines that steps call, in place of the function of that name.
 	ReadDocument func(path string) (*Document, error)
 	Paths        PathMap
+	// KettleVariable, if set, gives what kettle.properties holds, to files with `compatibility: kettle`.
+	KettleVariable func(name string) (string, bool)
+	// Assume is for a check. If set, a path of another machine is no mistake, and it is told what a run would need.
+	Assume func(need string)
 
 	origin origin // see Within
 }

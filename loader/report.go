@@ -22,6 +22,8 @@ type Report struct {
 	Committing float64 `json:"committing"`
 	Bottleneck string  `json:"bottleneck,omitempty"` // see Busiest
 
+	// Started says that every step was ready, so that rows could move.
+	Started bool `json:"-"`
 	Handover
 }
 

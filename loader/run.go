@@ -46,6 +46,7 @@ type run struct {
 
 	rejectFiles  []*rejectFile
 	keepsRejects bool
+	started      bool
 }
 
 // Check describes every step against its files and tables, and changes nothing.
@@ -93,6 +94,7 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 	} else if err == nil {
 		report.Handover = r.handover.Handover
 	}
+	report.Started = r.started
 	report.Steps, report.Errors, report.Seconds = r.reports(), Errors(err), time.Since(started).Seconds()
 	report.Beginning, report.Bottleneck = r.beginning.Seconds(), Busiest(report.Steps).Name
 	return report, err
@@ -136,6 +138,7 @@ func (r *run) work(ctx context.Context) error {
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
+	r.started = true
 	for _, scope := range slices.Backward(r.scopes) {
 		if step, ok := scope.step.(Starter); ok {
 			if err := scope.perform(ctx, step.Start); err != nil {

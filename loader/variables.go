@@ -29,12 +29,15 @@ type variables struct {
 
 	origin      origin
 	paths       PathMap
+	properties  func(string) (string, bool)
+	assume      func(string)
 	connections map[string]ownProfile // by name in lower case
 }
 
 func newVariables(doc *Document, setup Setup, caller *variables) (*variables, error) {
 	v := &variables{literal: doc.Literal, values: map[string]any{}, unused: map[string]string{}, lookupEnv: setup.LookupEnv, caller: caller}
-	if v.origin, v.paths = setup.origin, setup.Paths; len(doc.Steps) > 0 {
+	v.paths, v.properties, v.assume = setup.Paths, setup.KettleVariable, setup.Assume
+	if v.origin = setup.origin; len(doc.Steps) > 0 {
 		v.origin = origin{doc.Preamble, doc.File, doc.Name}
 	}
 	defer v.readConnections()
@@ -171,6 +174,10 @@ func (v *variables) strays(doc *Document) error {
 	}
 	var faults []error
 	for _, name := range slices.Sorted(maps.Values(v.unused)) {
+		// Kettle's files use variables that they do not declare, also in scripts.
+		if doc.Kettle && Closest(name, declared) == "" {
+			continue
+		}
 		faults = append(faults, Invalidf("the pipeline has no parameter %s", Show(name)).
 			Hintf("%s", Suggest(name, declared)).At(Place{File: doc.File}))
 	}

@@ -23,7 +23,7 @@ func Vet(doc *Document, setup Setup) error {
 	_, err := Build(doc.withNamesAsWritten(setup.Registry), setup)
 	var faults []error
 	for _, fault := range Errors(err) {
-		if fault.Unset() == "" && !errors.Is(fault, ErrForeignPath) {
+		if fault.Unset() == "" {
 			faults = append(faults, fault)
 		}
 	}
@@ -32,12 +32,7 @@ func Vet(doc *Document, setup Setup) error {
 
 // withNamesAsWritten leaves variables in the names of files, tables and connections, so that the rest of such a step is checked.
 func (d *Document) withNamesAsWritten(registry *Registry) *Document {
-	escape := func(text string) string {
-		if IsWindowsPath(text) {
-			text = "/" + text
-		}
-		return strings.NewReplacer("$${", "$${", "${", "$${").Replace(text)
-	}
+	escape := strings.NewReplacer("$${", "$${", "${", "$${").Replace
 	doc := *d
 	doc.Steps = slices.Clone(d.Steps)
 	for i, step := range doc.Steps {

@@ -11,7 +11,7 @@ import (
 
 // Tasks gives a new registry of all tasks, which the caller may add to.
 func Tasks() *job.Registry {
-	return &job.Registry{Tasks: slices.Concat(job.Specs(), []*job.Spec{migrateSpec(), auditSpec()}, tasks.Specs()), Formats: kettle.Formats()}
+	return &job.Registry{Tasks: slices.Concat(job.Specs(), []*job.Spec{migrateSpec(), auditSpec()}, tasks.Specs()), Formats: kettle.Home{}.Formats()}
 }
 
 // WithDefaults lists the steps and tasks that a profile file may give defaults to. A kind that is both is the step.

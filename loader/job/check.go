@@ -140,9 +140,9 @@ func (c *checker) file(ctx context.Context, from *Document, task runTask, v valu
 		err = c.job(ctx, parsed.Job, handed, open)
 	}
 	for _, param := range task.options.Pairs("params") {
-		if err == nil && !c.isUsed(param.Key) {
+		if err == nil && !from.Kettle && !c.isUsed(param.Key) {
 			err = task.options.Invalidf("params", "%s has no parameter %s", file.Name, loader.Show(param.Key)).
-				Hintf("%s", loader.Suggest(param.Key, paramNames(parsed.params())))
+				Hintf("%s", loader.Suggest(param.Key, paramNames(parsed.Params())))
 		}
 	}
 	maps.Copy(c.used, used)
@@ -159,7 +159,9 @@ func (c *checker) pipeline(ctx context.Context, doc *loader.Document, handed val
 	defer func() { c.preceded = true }()
 	doc = c.withoutBlanks(doc, open)
 	setup := inherit(c.Setup, c.reader(nil, handed).lookup)
-	if _, err := loader.Build(doc, setup); err != nil || !c.online {
+	if setup.Assume != nil {
+		return loader.Vet(doc, setup)
+	} else if _, err := loader.Build(doc, setup); err != nil || !c.online {
 		return c.sift(err, open)
 	}
 	return c.soften(doc.Name, func(settings Settings) error {
@@ -246,7 +248,7 @@ func (c *checker) isUsed(name string) bool {
 func (c *checker) strays(doc *Document) error {
 	var faults []error
 	for _, name := range slices.Sorted(maps.Keys(c.Setup.Params)) {
-		if !c.isUsed(name) {
+		if !c.isUsed(name) && (!doc.Kettle || loader.Closest(name, paramNames(doc.Params)) != "") {
 			faults = append(faults, loader.Invalidf("neither the job nor a file that it runs has a parameter %s", loader.Show(name)).
 				Hintf("%s", loader.Suggest(name, paramNames(doc.Params))).At(loader.Place{File: doc.File.Name}))
 		}

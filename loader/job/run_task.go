@@ -45,7 +45,7 @@ func (t runTask) open(ctx context.Context, settings Settings, from File) (File, 
 func (t runTask) hand(own values, parsed Parsed) values {
 	handed := maps.Clone(own)
 	if !t.options.Bool("inherit") {
-		for _, param := range parsed.params() {
+		for _, param := range parsed.Params() {
 			delete(handed, strings.ToLower(param.Name))
 		}
 	}
@@ -55,7 +55,16 @@ func (t runTask) hand(own values, parsed Parsed) values {
 	return handed
 }
 
-func (p Parsed) params() []loader.Param {
+// Name is what the job or pipeline is called.
+func (p Parsed) Name() string {
+	if p.Job != nil {
+		return p.Job.Name
+	}
+	return p.Pipeline.Name
+}
+
+// Params are those that the job or pipeline declares.
+func (p Parsed) Params() []loader.Param {
 	if p.Job != nil {
 		return p.Job.Params
 	}

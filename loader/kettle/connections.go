@@ -71,7 +71,7 @@ func (f *file) ownConnection(e *element) loader.OwnConnection {
 		own.User = user
 	}
 	if path, isFile := strings.CutPrefix(own.URL, "sqlite:"); isFile {
-		own.URL = "sqlite:" + (&part{element: e, file: f, name: own.Name, kind: "connection"}).filePath(path)
+		own.URL = "sqlite:" + f.part(e).filePath(path)
 	}
 	own.Password = f.secret(own.Name, cmp.Or(jdbc.Reveal(password), read.Password))
 	return own

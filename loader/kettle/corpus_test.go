@@ -13,7 +13,6 @@ import (
 	"github.com/ladle-etl/ladle/cmd/catalog"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/job"
-	"github.com/ladle-etl/ladle/loader/kettle"
 )
 
 // TestCorpusPassesOffline checks real projects, each a folder in LADLE_KETTLE_CORPUS, and runs none.
@@ -30,7 +29,7 @@ func TestCorpusPassesOffline(t *testing.T) {
 	for _, project := range projects {
 		var files, passed float64
 		must(t, filepath.WalkDir(filepath.Join(corpus, project.Name()), func(path string, _ fs.DirEntry, err error) error {
-			if err == nil && kettle.IsFile(path) {
+			if err == nil && loader.IsKettleFile(path) {
 				reasons := refusals(t, path)
 				for _, reason := range reasons {
 					filesRefused[reason]++

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
-
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -28,22 +26,25 @@ type element struct {
 }
 
 func parseXML(file string, text []byte) (*element, error) {
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	decoder.CharsetReader = func(name string, input io.Reader) (io.Reader, error) {
-		encoding, err := htmlindex.Get(name)
-		if err != nil {
-			return nil, err
-		}
-		return encoding.NewDecoder().Reader(input), nil
+	text, err := wellFormed(file, text)
+	if err != nil {
+		return nil, err
 	}
+	decoder := xml.NewDecoder(bytes.NewReader(text))
 	open, values := []*element{{}}, [][]byte{nil}
 	for {
 		token, err := decoder.Token()
 		line, _ := decoder.InputPos()
 		place, top := loader.Place{File: file, Line: int64(line)}, len(open)-1
 		switch {
-		case errors.Is(err, io.EOF) && len(open[0].children) > 0:
+		case errors.Is(err, io.EOF) && len(open[0].children) == 1:
 			return open[0].children[0], nil
+		case len(open[0].children) > 1:
+			return nil, loader.Invalidf("a second document starts here").At(loader.Place{File: file, Line: open[0].children[1].line})
+		case errors.Is(err, io.EOF):
+			return nil, loader.Invalidf("this is no Kettle file: it holds no XML").At(loader.Place{File: file})
+		case err != nil && strings.Contains(err.Error(), "unexpected EOF"):
+			return nil, loader.Invalidf("the file is cut short").Hintf("Copy or save it again.").At(place)
 		case err != nil:
 			return nil, loader.Invalidf("this is no Kettle file: %w", err).At(place)
 		case top > maxNesting:
@@ -58,7 +59,7 @@ func parseXML(file string, text []byte) (*element, error) {
 			values[top] = append(values[top], token...)
 		case xml.EndElement:
 			if len(open[top].children) == 0 {
-				open[top].value = string(values[top])
+				open[top].value = showControls(string(values[top]))
 			}
 			open, values = open[:top], values[:top]
 		}

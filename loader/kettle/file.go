@@ -37,6 +37,9 @@ func parseFile(path string, text []byte, root string) (*file, error) {
 	return &file{path: path, root: parsed}, err
 }
 
+// part is for the settings of an element that is no step or entry.
+func (f *file) part(e *element) *part { return &part{element: e, file: f, kind: e.name} }
+
 func (f *file) err() error { return errors.Join(f.faults...) }
 
 func (f *file) baseName() string {

@@ -20,7 +20,14 @@ type transformation struct {
 
 // Transformation translates the text of a .ktr file. Its error lists all that is not supported.
 func Transformation(path string, text []byte) (*loader.Document, error) {
+	return Home{}.transformation(path, text)
+}
+
+func (h Home) transformation(path string, text []byte) (*loader.Document, error) {
 	f, err := parseFile(path, text, "transformation")
+	if err == nil {
+		err = h.surround(f)
+	}
 	if err != nil {
 		return nil, err
 	}

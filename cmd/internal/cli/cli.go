@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -32,7 +33,7 @@ type Process struct {
 
 // ThisProcess describes the running program.
 func ThisProcess() Process {
-	process := Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ(), StateDir: stateDir()}
+	process := Process{Args: programArguments(os.Args), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ(), StateDir: stateDir()}
 	if dir, err := os.UserConfigDir(); err == nil {
 		process.UserDir = filepath.Join(dir, "ladle")
 	}
@@ -46,7 +47,8 @@ func Main(ctx context.Context, process Process) int {
 		// The terminal echoes ^C, after which the bar would be erased from the third column only.
 		defer context.AfterFunc(ctx, func() { a.err.printf("\r") })()
 	}
-	return a.finish(ctx, a.execute(ctx))
+	code := a.finish(ctx, a.execute(ctx))
+	return cmp.Or(a.outcome.exit, code)
 }
 
 // app is one command while it runs.
@@ -58,6 +60,8 @@ type app struct {
 	progress *progress
 
 	connections   []string
+	mappedPaths   []string
+	launch        *launch // nil unless Pan or Kitchen has started the run
 	json, verbose bool
 	logging       logging
 
@@ -74,7 +78,7 @@ func newApp(process Process) *app {
 		process: process, registry: catalog.Registry(), tasks: catalog.Tasks(), files: job.Disk{},
 		out: newScreen(process.Stdout, process.Env), err: newScreen(process.Stderr, process.Env),
 	}
-	a.progress = &progress{screen: a.err}
+	a.progress, a.tasks.Formats = &progress{screen: a.err}, a.kettleHome().Formats()
 	return a
 }
 
@@ -89,7 +93,7 @@ func (a *app) execute(ctx context.Context) error {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	var version bool
+	var showVersion bool
 	root := &cobra.Command{
 		Use:   "ladle",
 		Short: "Load files and tables into a star schema, and keep the history of its dimensions",
@@ -101,15 +105,14 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !version {
+			if !showVersion {
 				return cmd.Help()
 			}
-			built, _ := debug.ReadBuildInfo()
-			a.show(map[string]string{"version": built.Main.Version}, func() { a.out.printf("ladle %s\n", built.Main.Version) })
+			a.show(map[string]string{"version": version()}, func() { a.out.printf("ladle %s\n", version()) })
 			return nil
 		},
 	}
-	root.Flags().BoolVar(&version, "version", false, "Print the version.")
+	root.Flags().BoolVar(&showVersion, "version", false, "Print the version.")
 	flags := root.PersistentFlags()
 	flags.StringArrayVar(&a.connections, "connection", nil, "Define a connection as `NAME=URL`, or give a profile another address and login. Repeatable.")
 	flags.BoolVar(&a.json, "json", false, "Print the result as one JSON value, also on failure.")
@@ -129,10 +132,10 @@ func (a *app) rootCommand() *cobra.Command {
 
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
-		a.demoCommand(), a.initCommand(), a.recorded(a.loadCommand()), a.recorded(a.runCommand()), a.checkCommand(),
-		a.previewCommand(), a.fieldsCommand(), a.stepsCommand(), a.tasksCommand(),
+		a.demoCommand(), a.initCommand(), a.recorded(a.loadCommand()), a.recorded(a.mapsPaths(a.runCommand())), a.mapsPaths(a.checkCommand()),
+		a.mapsPaths(a.previewCommand()), a.fieldsCommand(), a.stepsCommand(), a.tasksCommand(),
 		a.historyCommand(), a.auditCommand(), a.undoCommand(), a.repointCommand(), a.marksCommand(),
-		a.runsCommand(), a.repoCommand(),
+		a.runsCommand(), a.repoCommand(), a.convertCommand(), a.launcherCommand(launchers[0]), a.launcherCommand(launchers[1]),
 		a.sqlCommand(), a.connectionsCommand(), a.migrateCommand(), a.completionCommand(),
 	}
 }
@@ -174,4 +177,9 @@ func refuseStrayURLs(cmd *cobra.Command, args []string) error {
 	}
 	return loader.Invalidf("a URL stands where a name or a file belongs").
 		Hintf("Name the database with --connection dw=URL, then write dw or dw:TABLE.")
+}
+
+func version() string {
+	built, _ := debug.ReadBuildInfo()
+	return built.Main.Version
 }

@@ -49,7 +49,7 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 }
 
 func completePipelines(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt
+	return []string{"yaml", "yml", "ktr", "kjb"}, cobra.ShellCompDirectiveFilterFileExt
 }
 
 // profileNames gives the profiles that start with what was typed, each followed by suffix.

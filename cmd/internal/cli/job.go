@@ -8,7 +8,6 @@ import (
 	"github.com/ladle-etl/ladle/configs"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/job"
-	"github.com/ladle-etl/ladle/loader/kettle"
 )
 
 // resumeFlags are the flags that only a job takes.
@@ -56,7 +55,7 @@ func (a *app) checkFile(ctx context.Context, name string, config *configs.Config
 	parsed, err := a.readFile(ctx, name)
 	if err != nil {
 		return err
-	} else if offline && kettle.IsFile(name) {
+	} else if offline && loader.IsKettleFile(name) {
 		return job.Vet(ctx, parsed, a.jobSettings(config, setup))
 	} else if parsed.Job != nil {
 		return job.Check(ctx, parsed.Job, a.jobSettings(config, setup), !offline)

@@ -19,6 +19,9 @@ type tellingJournal struct {
 }
 
 func (j *tellingJournal) Append(ctx context.Context, entries []job.Entry) error {
+	if launch := j.app.launch; launch != nil {
+		launch.entries(entries)
+	}
 	for _, entry := range entries {
 		if entry.Report != nil {
 			j.tell(entry.Report)

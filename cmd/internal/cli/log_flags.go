@@ -85,6 +85,8 @@ func (l *logging) takesStderr() bool { return l.events != nil && l.file == nil }
 
 func (a *app) log() *slog.Logger {
 	switch l := &a.logging; {
+	case a.launch != nil:
+		return a.launch.logger()
 	case l.events == nil:
 		return slog.New(&plainHandler{out: a.progress, level: l.level})
 	case l.file == nil:

@@ -26,6 +26,7 @@ type outcome struct {
 	report     *loader.Report // set once a run has started
 	stands     string         // what a failure leaves committed, where the report does not tell it all
 	committed  bool           // outside any run
+	exit       int            // in the place of the usual code, if not zero
 	correction *correction
 	yamlFixes  bool // errors point into a pipeline file
 	jsonBegun  bool // the JSON object is open on stdout, after a field
@@ -33,7 +34,7 @@ type outcome struct {
 
 // show gives a command's result: as part of the JSON, or by calling forPeople.
 func (a *app) show(result any, forPeople func()) {
-	if a.outcome.result = result; !a.json {
+	if a.outcome.result = result; !a.json && a.launch == nil {
 		forPeople()
 	}
 }

@@ -107,7 +107,9 @@ func (a *app) pipelineSetup(params []string) (*configs.Config, loader.Setup, err
 		return nil, setup, err
 	}
 	setup.Variables, setup.Defaults, setup.LookupEnv = config.Variables, config.Defaults, config.LookupEnv
-	return config, setup, nil
+	setup.KettleVariable = a.kettleVariables()
+	setup.Paths, err = a.pathMap()
+	return config, setup, err
 }
 
 // readPipeline is readFile for a command that takes no job.
