@@ -19,6 +19,17 @@ type Feed struct {
 	Field  int
 	// Guessed says that Ladle chose the column's type from earlier values, and Key that it is part of a key.
 	Guessed, Key bool
+	EmptyIsNull  bool // whatever the database would store
+}
+
+// StoredType is the type that the values must get.
+func (f Feed) StoredType() loader.Type {
+	to := f.Column.Type
+	if to.Kind == loader.Untyped {
+		to.Kind = loader.Text
+	}
+	to.EmptyIsNull = to.EmptyIsNull || f.EmptyIsNull && to.Kind == loader.Text
+	return to
 }
 
 // FeedColumns lists the columns of feeds.
@@ -41,12 +52,8 @@ func NewFitter(fields []loader.Field, feeds []Feed, zone *time.Location) (*Fitte
 	f := &Fitter{feeds: feeds, converters: make([]*convert.Converter, len(feeds))}
 	var faults []error
 	for i, feed := range feeds {
-		to := feed.Column.Type
-		if to.Kind == loader.Untyped {
-			to.Kind = loader.Text
-		}
 		var err error
-		if f.converters[i], err = convert.New(fields[feed.Field], to, zone); err != nil {
+		if f.converters[i], err = convert.New(fields[feed.Field], feed.StoredType(), zone); err != nil {
 			fault := loader.Errors(err)[0]
 			fault.Column = feed.Column.Name
 			faults = append(faults, fault)
@@ -151,6 +158,10 @@ func (s *Session) Pushdown(ctx context.Context, input *loader.Input, feeds []Fee
 	for _, feed := range feeds {
 		field := input.Fields()[feed.Field]
 		value := "s." + s.Dialect.Quote(field.Name)
+		if t := field.Type; feed.EmptyIsNull && t.Kind == loader.Text && !t.EmptyIsNull && !t.Padded && !t.UUID {
+			// Under some collations, spaces equal the empty text.
+			value = "case when " + s.Dialect.Length(value, true) + " > 0 then " + value + " end"
+		}
 		conditions, known := s.misfits(value, field.Type, feed.Column)
 		if !known {
 			return nil, nil

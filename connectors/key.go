@@ -20,6 +20,9 @@ type Key struct {
 // where the option columns pairs them.
 func KeyPairs(options *loader.Options) loader.Pairs {
 	keys, columns := slices.Clone(options.Pairs("key")), options.Pairs("columns")
+	if OnlyListed(options) {
+		return keys
+	}
 	for i, key := range keys {
 		at := slices.IndexFunc(columns, func(pair loader.Pair) bool { return strings.EqualFold(pair.Key, key.Key) })
 		if at < 0 {
@@ -75,6 +78,11 @@ func (k Key) Equal(left, right string, column Column) string {
 	}
 	// The column's own = can use its index, and the exact one has the last word.
 	return equal(left, right) + " and " + equal(k.Dialect.Exact(left, column), k.Dialect.Exact(right, column))
+}
+
+// IsWhole is true for a row whose key is NULL in no part.
+func (k Key) IsWhole(alias string) string {
+	return And(k.each(alias, func(value string, _ Column) string { return value + " is not null" })...)
 }
 
 // IsNull is true for a row whose key is NULL in every part.

@@ -29,6 +29,8 @@ type Repeats struct {
 	When []Column
 	// Deleted names the column that is NULL unless the row is a delete, if there is one.
 	Deleted string
+	// NullsDiffer says that a key with a NULL part repeats no other.
+	NullsDiffer bool
 }
 
 const findRepeatsSQL = `
@@ -36,7 +38,7 @@ insert into {aside}
 select s.ladle_row, s.ladle_kept, {columns}
 from (
   select s.*, first_value(s.ladle_row) over (partition by {key}{order}) as ladle_kept
-  from {stage} s
+  from {stage} s{where}
 ) s
 where s.ladle_row <> s.ladle_kept`
 
@@ -69,8 +71,12 @@ func (s *Session) DropRepeats(ctx context.Context, r Repeats, staged int64) (dro
 	if r.Policy == "last" {
 		order += " desc"
 	}
+	where := ""
+	if r.NullsDiffer {
+		where = " where " + r.Key.IsWhole("s")
+	}
 	dropped, err = s.Exec(ctx, Statement{Purpose: "find the rows that repeat a key", SQL: FillSQL(findRepeatsSQL,
-		"aside", aside, "stage", stage, "columns", QuoteColumns(s.Dialect, "s.", r.Aside.Columns[2:]), "key", identity.Exact("s"), "order", order)})
+		"aside", aside, "stage", stage, "columns", QuoteColumns(s.Dialect, "s.", r.Aside.Columns[2:]), "key", identity.Exact("s"), "order", order, "where", where)})
 	if err == nil && r.Policy == "error" {
 		err = s.refuseConflict(ctx, r)
 	}

@@ -26,6 +26,7 @@ type binder struct {
 type boundField struct {
 	name      string // as the SQL spells it
 	field     int
+	row       int // how many rows further on the value is
 	column    connectors.Column
 	converter *convert.Converter
 	isKey     bool // a value that the column cannot hold is NULL, as it matches no row
@@ -54,11 +55,18 @@ func newBinder(ctx context.Context, session *connectors.Session, options *loader
 func (b *binder) findFields(ctx context.Context, sql string) error {
 	index := loader.NewNameIndex(loader.FieldNames(b.fields))
 	var named []boundField
-	var fields []loader.Field
 	for _, name := range b.session.Dialect.Traits().Syntax.Params(sql) {
 		if field := index.Find(name); field >= 0 && b.find(name) < 0 {
-			named, fields = append(named, boundField{name: name, field: field}), append(fields, b.fields[field])
+			named = append(named, boundField{name: name, field: field})
 		}
+	}
+	return b.addAll(ctx, named)
+}
+
+func (b *binder) addAll(ctx context.Context, named []boundField) error {
+	fields := make([]loader.Field, len(named))
+	for i, bound := range named {
+		fields[i] = b.fields[bound.field]
 	}
 	// A database must never be left to guess how a file writes its dates and numbers.
 	types, err := convert.InferTypes(ctx, fields)
@@ -172,7 +180,7 @@ func (b *binder) appendArgs(args []any, t template, values []loader.Vector, row 
 	for _, slot := range t.slots {
 		arg := slot.param
 		if slot.bound != nil && values != nil {
-			if value, present := values[slot.at].At(row); present && slot.tested {
+			if value, present := values[slot.at].At(row + slot.bound.row); present && slot.tested {
 				arg = int64(1)
 			} else if present {
 				_, arg = b.session.Dialect.Bind(1, string(value), slot.bound.column)

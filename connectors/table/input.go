@@ -2,8 +2,10 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -26,13 +28,13 @@ func InputSpec(openMarks MarksOpener) *loader.Spec {
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Help: "A table or view to read whole. Give this or `sql`."},
 			{Name: "sql", Type: loader.SQLOption, Help: "One query. `:name` is a bound parameter."},
-			substituteOption(),
+			substituteOption(), argumentsOption(), connectors.EmptyIsNullOption(),
 			{Name: "each_row", Type: loader.BooleanOption, Default: "false", Help: "With `from`: run the query for each row. Otherwise that step must give exactly one."},
 			{
 				Name: "keep", Type: loader.ChoiceOption, Default: keepNone, Choices: []string{keepNone, keepMatched, keepAll},
 				Help: "With `from`: put the input's fields before the query's, for the rows that find something, or for all rows.",
 			},
-			{Name: "limit", Type: loader.IntegerOption, Help: "With `from`: the most rows that are taken from each run of the query."},
+			{Name: "limit", Type: loader.IntegerOption, Help: "The most rows that are taken from each run of the query; 0 for all."},
 			{Name: "incremental", Type: loader.TextOption, Help: "A column of times or numbers that rise. Only rows that no earlier run has loaded are read."},
 			{Name: "look_back", Type: loader.TextOption, Help: "For incremental: how far behind the mark a row may still turn up, as in 10m, 2h or 3d, or as a number."},
 			{Name: "key", Type: loader.ListOption, Help: "For incremental: the columns that, with that one, tell a row that was read before. By default all."},
@@ -64,7 +66,8 @@ func newInput(options *loader.Options, openMarks MarksOpener) (loader.Step, erro
 			}
 		}
 	}
-	refuse(options.HasInput(), "that reads another step's rows, with `from`", "each_row", "keep", "limit")
+	refuse(options.HasInput(), "that reads another step's rows, with `from`", "each_row", "keep", "arguments")
+	refuse(!options.Has("incremental"), "without the option incremental", "limit")
 	refuse(!options.HasInput(), "without `from`", "table", "incremental")
 	refuse(options.Has("incremental"), "with the option incremental", "look_back", "key", "mark")
 	switch {
@@ -96,7 +99,7 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 
 	rows.Fields, err = describeQuery(ctx, in.session, in.query)
 	// A consumer could not name a repeated column in SQL.
-	if !renameRepeats(rows.Fields) {
+	if !renameRepeats(rows.Fields) && in.options.Int("limit") == 0 && !in.options.Bool("empty_is_null") {
 		rows.Relation = relation
 	}
 	for i := range rows.Fields {
@@ -125,8 +128,26 @@ func renameRepeats(fields []loader.Field) (renamed bool) {
 
 // Reread implements loader.Rereader.
 func (in *input) Reread(ctx context.Context, visit func(*loader.Batch) error) error {
-	return in.session.Query(ctx, in.query, func(cursor *connectors.Cursor) error { return cursor.Each(visit) })
+	return in.session.Query(ctx, in.query, func(cursor *connectors.Cursor) error { return in.read(cursor, visit) })
 }
+
+// read visits the rows within the limit.
+func (in *input) read(cursor *connectors.Cursor, visit sender) error {
+	left, visit := mostRows(in.options), nullingEmpty(in.options, 0, cursor.Fields(), visit)
+	err := cursor.Each(func(batch *loader.Batch) error {
+		if batch.Len() < left {
+			left -= batch.Len()
+			return visit(batch)
+		}
+		return cmp.Or(visit(batch.Slice(0, left)), errEnough)
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
+
+func mostRows(options *loader.Options) int { return cmp.Or(options.Int("limit"), math.MaxInt) }
 
 // Start begins the query before any step writes. On a connection that the run also
 // writes, it reads all rows now: a second connection could wait for the run's own locks.
@@ -136,7 +157,7 @@ func (in *input) Start(ctx context.Context, scope *loader.Scope) (err error) {
 	case in.session.Writers() > 0:
 		scope.SetActivity("reading")
 		in.spool = loader.NewSpool()
-		err = in.session.Query(ctx, in.reading, func(cursor *connectors.Cursor) error { return cursor.Each(in.spool.Add) })
+		err = in.session.Query(ctx, in.reading, func(cursor *connectors.Cursor) error { return in.read(cursor, in.spool.Add) })
 	default:
 		in.cursor, err = in.session.Stream(ctx, in.reading)
 	}
@@ -149,7 +170,7 @@ func (in *input) Stream(ctx context.Context, scope *loader.Scope) error {
 
 func (in *input) each(ctx context.Context, visit sender) error {
 	if in.cursor != nil {
-		return in.cursor.Each(visit)
+		return in.read(in.cursor, visit)
 	}
 	return drain(ctx, in.spool, visit)
 }

@@ -29,7 +29,7 @@ func (m *merger) start(ctx context.Context) error {
 
 // inspectStagedKeys is what stageBatches does with keys, for rows that Ladle has not seen.
 func (m *merger) inspectStagedKeys(ctx context.Context) error {
-	if m.stage.Rows == 0 || !slices.ContainsFunc(m.keys, func(c connectors.Column) bool { return !c.NotNull }) {
+	if m.stage.Rows == 0 || comparesAsSQL(m.options) || !slices.ContainsFunc(m.keys, func(c connectors.Column) bool { return !c.NotNull }) {
 		return nil
 	}
 	counts := []string{"min(case when " + m.by.IsNull("s") + " then s.ladle_row end)"}
@@ -58,12 +58,14 @@ func (m *merger) noKey() *loader.Error {
 func (m *merger) stageBatches(ctx context.Context) (mayRepeat bool, err error) {
 	defer m.stage.Stop()
 	prints := newKeyPrints(m.keys)
+	asSQL := comparesAsSQL(m.options)
+	prints.unknown = prints.unknown || asSQL && slices.ContainsFunc(m.keys, func(c connectors.Column) bool { return c.Inexact && c.Type.Kind == loader.Text })
 	key := make([]loader.Vector, len(m.keys))
 	err = m.eachBatch(ctx, func(batch *loader.Batch) error {
 		allHaveNull := true
 		for i, column := range m.keys {
 			key[i] = batch.Columns[slices.Index(m.fed, column)]
-			hasNull := slices.Contains(key[i].Spans, loader.NullSpan)
+			hasNull := !asSQL && slices.Contains(key[i].Spans, loader.NullSpan)
 			m.by.HasNull[column.Name], allHaveNull = m.by.HasNull[column.Name] || hasNull, allHaveNull && hasNull
 		}
 		for row := 0; allHaveNull && row < batch.Len(); row++ {

@@ -42,7 +42,12 @@ func (l *lookup) forget() {
 func (l *lookup) isFull() bool { return l.size > min(l.options.Int("memory_mb"), 2000)<<20 }
 
 // comparesFields reports whether only the database can tell which rows match.
-func (l *lookup) comparesFields() bool { return len(l.binder.bound) > len(l.keys) }
+func (l *lookup) comparesFields() bool {
+	collates := func(key connectors.Column) bool {
+		return key.Inexact && key.Type.Kind == loader.Text && !l.isLoose(key)
+	}
+	return len(l.binder.bound) > len(l.keys) || comparesAsSQL(l.options) && slices.ContainsFunc(l.keys, collates)
+}
 
 // appendQuestion is appendImage, in which 1.5 is 1.50. It gives nil where a part of the key is NULL.
 func (l *lookup) appendQuestion(dst []byte, values []loader.Vector, row int) []byte {

@@ -31,7 +31,7 @@ func (l *lookup) storedKey(key connectors.Column) string {
 func (l *lookup) sameKey(exact bool) string {
 	tests := make([]string, len(l.keys))
 	for i, key := range l.keys {
-		key.Inexact = key.Inexact && exact
+		key.Inexact = key.Inexact && exact && !comparesAsSQL(l.options)
 		tests[i] = connectors.Key{Dialect: l.session.Dialect}.Equal(l.storedKey(key), ":"+keyName(i), key)
 	}
 	return strings.Join(tests, " and ")

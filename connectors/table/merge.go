@@ -27,6 +27,12 @@ type merger struct {
 func (m *merger) setUp(ctx context.Context) (err error) {
 	s := m.session
 	m.by = connectors.Key{Dialect: s.Dialect, Columns: m.keys, HasNull: map[string]bool{}}
+	if comparesAsSQL(m.options) {
+		m.by.Columns = slices.Clone(m.keys)
+		for i := range m.by.Columns {
+			m.by.Columns[i].Inexact = false
+		}
+	}
 	m.values = slices.DeleteFunc(slices.Clone(m.fed), func(c connectors.Column) bool { return m.by.Has(c) || slices.Contains(m.fixed, c) })
 	for _, column := range m.fed {
 		if slices.Contains([]string{"ladle_row", "ladle_kept", "ladle_new", "ladle_place"}, strings.ToLower(column.Name)) {
@@ -72,8 +78,7 @@ func (m *merger) write(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	if mayRepeat {
-		repeats := connectors.Repeats{Stage: m.stage.Table, Aside: m.aside, Key: m.by, Policy: m.options.Text("duplicates"), Positions: &m.stage.Positions}
-		if result.Duplicates, err = m.session.DropRepeats(ctx, repeats, m.stage.Rows); err != nil {
+		if result.Duplicates, err = m.dropRepeats(ctx); err != nil {
 			return nil, err
 		}
 		m.stage.Rows -= result.Duplicates

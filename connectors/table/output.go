@@ -41,11 +41,12 @@ func (out *output) Describe(ctx context.Context, scope *loader.Scope) (rows load
 	if out.session, err = connectors.SessionFor(ctx, scope, out.options.Text("connection")); err != nil {
 		return loader.Rows{}, err
 	}
-	find := out.session.Find
-	if !out.mode.inserts() {
-		find = out.session.FindExisting
+	if out.mode.inserts() && !out.findsByCondition() {
+		out.table, err = out.session.FindTarget(ctx, out.options)
+	} else {
+		out.table, err = out.session.FindExisting(ctx, out.options.Text("table"))
 	}
-	if out.table, err = find(ctx, out.options.Text("table")); err != nil {
+	if err != nil {
 		return loader.Rows{}, err
 	}
 	if out.table.Missing {
@@ -53,7 +54,12 @@ func (out *output) Describe(ctx context.Context, scope *loader.Scope) (rows load
 	} else {
 		err = errors.Join(out.table.CheckRollback(out.options), out.pair(ctx))
 	}
-	if err := errors.Join(err, out.bindWhere(ctx)); err != nil {
+	if !out.findsByCondition() {
+		err = errors.Join(err, out.bindWhere(ctx))
+	} else if err == nil {
+		out.method, err = out.newStepper(ctx)
+	}
+	if err != nil {
 		return rows, err
 	}
 	return out.describeRows()
@@ -68,7 +74,9 @@ func (out *output) Prepare(ctx context.Context, scope *loader.Scope) error {
 			return err
 		}
 	}
-	if out.method = (&filler{output: out}); out.mode.hasKey() {
+	if !out.mode.hasKey() {
+		out.method = &filler{output: out}
+	} else if !out.findsByCondition() {
 		out.method = &merger{output: out}
 	}
 	return out.session.Claim(connectors.Claim{
@@ -104,7 +112,8 @@ func (out *output) planTable(ctx context.Context) (*connectors.Table, []connecto
 	}
 	zoned := false
 	for i, name := range names {
-		if name == "" {
+		isListed := slices.ContainsFunc(out.mapping, func(pair loader.Pair) bool { return byName.Find(pair.Value) == i })
+		if name == "" || !isListed && connectors.OnlyListed(out.options) {
 			continue
 		}
 		inKey := slices.Contains(key, out.session.NewName(name))

@@ -22,7 +22,11 @@ type pairing struct {
 // pair sets the step's pairing, and refuses one that would lose values or cannot work.
 func (out *output) pair(ctx context.Context) error {
 	fields := out.scope.Input().Fields()
-	match, err := out.session.Match(out.table, fields, out.mapping)
+	var unlisted []string
+	if connectors.OnlyListed(out.options) {
+		unlisted = out.session.Unlisted(out.table, out.mapping)
+	}
+	match, err := out.session.Match(out.table, fields, out.mapping, unlisted...)
 	if err != nil {
 		return err
 	}
@@ -35,8 +39,8 @@ func (out *output) pair(ctx context.Context) error {
 		switch field := match.Fields[i]; {
 		case out.mode == deleteMode && !slices.Contains(out.keys, column):
 		case field >= 0:
-			out.feeds = append(out.feeds, connectors.Feed{Column: column, Field: field})
-		case column.HasDefault, slices.Equal(out.table.PrimaryKey, []string{column.Name}) && !column.NotNull:
+			out.feeds = append(out.feeds, connectors.Feed{Column: column, Field: field, EmptyIsNull: out.options.Bool("empty_is_null")})
+		case column.HasDefault, unlisted != nil, slices.Equal(out.table.PrimaryKey, []string{column.Name}) && !column.NotNull:
 		case column.NotNull && out.mode.inserts():
 			return loader.Errorf("no field feeds the column %s of %s, which does not allow NULL", column.Name, out.table.Name.Name).
 				Hintf("The fields are %s. Name the right one under columns.", strings.Join(loader.FieldNames(fields), ", "))
@@ -46,6 +50,9 @@ func (out *output) pair(ctx context.Context) error {
 	}
 	out.fed = connectors.FeedColumns(out.feeds)
 	if out.mode != deleteMode {
+		if connectors.OnlyListed(out.options) {
+			match.Spare = nil
+		}
 		if err := out.judgeLeftovers(match.SpareNames(), unfed); err != nil {
 			return err
 		}
@@ -97,9 +104,9 @@ func (out *output) judgeLeftovers(spareFields, unfedColumns []string) error {
 	case unfed != "" && spare != "" && !out.options.Has("columns"):
 		return loader.Errorf("%s has no column for %s, and no field feeds its %s", name, spare, unfed).
 			Hintf("Say which field goes to which column, under columns. If none of them belong together, list any one pair that does.")
-	case len(out.feeds) == 0:
+	case len(out.feeds) == 0, spare != "" && out.options.Text("match") == "all":
 		return loader.Errorf("%s has no column for %s", name, spare).Hintf("Say which field goes to which column, under columns.")
-	case out.mode == updateMode && len(out.feeds) == len(out.keys):
+	case out.mode == updateMode && len(out.feeds) == len(out.keys) && !connectors.OnlyListed(out.options):
 		return loader.Errorf("there is nothing to update: no field feeds a column of %s other than the key", name).
 			Hintf("Say which field goes to which column, under columns.")
 	}

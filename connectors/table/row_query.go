@@ -3,8 +3,8 @@ package table
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
+	"strconv"
 
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -25,8 +25,9 @@ type rowQuery struct {
 	binder  *binder
 	query   template
 	kept    int // of the fields, how many are the input's
-	width   int
-	rows    int // of the input, so far
+	fields  []loader.Field
+	rows    int          // of the input, so far
+	given   loader.Batch // those rows, for a query that runs once
 }
 
 func (q *rowQuery) Describe(ctx context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
@@ -37,6 +38,9 @@ func (q *rowQuery) Describe(ctx context.Context, scope *loader.Scope) (rows load
 	sql, err := q.session.Dialect.Traits().Syntax.OneQuery(q.options.Text("sql"))
 	if err == nil {
 		q.binder, err = newBinder(ctx, q.session, q.options, "sql", scope.Input().Fields())
+	}
+	if err == nil {
+		sql, err = q.binder.numberMarks(ctx, sql, !q.options.Bool("each_row"))
 	}
 	if err == nil {
 		err = q.binder.findFields(ctx, sql)
@@ -51,7 +55,7 @@ func (q *rowQuery) Describe(ctx context.Context, scope *loader.Scope) (rows load
 		rows.Fields, q.kept = slices.Concat(scope.Input().Fields(), rows.Fields), len(scope.Input().Fields())
 	}
 	renameRepeats(rows.Fields)
-	q.width = len(rows.Fields)
+	q.fields = rows.Fields
 	return rows, err
 }
 
@@ -61,33 +65,50 @@ func (q *rowQuery) statement(values []loader.Vector, row int) connectors.Stateme
 
 func (q *rowQuery) Stream(ctx context.Context, scope *loader.Scope) error {
 	q.session.Show(connectors.Statement{Purpose: "read the source", SQL: q.query.sql})
-	err := relay(ctx, scope, q.session, func(batch *loader.Batch, send sender) error { return q.answer(ctx, batch, send) })
+	err := relay(ctx, scope, q.session, func(batch *loader.Batch, send sender) error {
+		return q.answer(ctx, batch, nullingEmpty(q.options, q.kept, q.fields, send))
+	})
 	if err == nil && q.rows == 0 && !q.options.Bool("each_row") {
-		return notOneRow("none")
+		return q.wrongRows("none")
+	} else if err == nil && q.rows < q.binder.rowsNeeded() && !q.options.Bool("each_row") {
+		return q.wrongRows("fewer")
 	}
 	return err
 }
 
-func notOneRow(given string) *loader.Error {
-	return loader.Errorf("the query needs one row to take its values from, and the input has %s", given).Hintf("To run it for each row, say each_row: true.")
+func (q *rowQuery) wrongRows(given string) *loader.Error {
+	needed := "one row"
+	if rows := q.binder.rowsNeeded(); rows > 1 {
+		needed = strconv.Itoa(rows) + " rows"
+	}
+	return loader.Errorf("the query needs %s to take its values from, and the input has %s", needed, given).Hintf("To run it for each row, say each_row: true.")
 }
 
 func (q *rowQuery) answer(ctx context.Context, batch *loader.Batch, send sender) error {
 	once := !q.options.Bool("each_row")
-	if q.rows += batch.Len(); once && q.rows > 1 {
-		return notOneRow("more").At(batch.Place(batch.Len() - 1))
+	if q.rows += batch.Len(); once && q.rows > q.binder.rowsNeeded() {
+		return q.wrongRows("more").At(batch.Place(batch.Len() - 1))
+	}
+	if once {
+		if q.given.Add(batch); q.rows < q.binder.rowsNeeded() {
+			return nil
+		}
+		batch = &q.given
 	}
 	values, err := q.binder.values(ctx, batch)
 	if err != nil {
 		return err
 	}
-	if once && q.kept == 0 && !q.options.Has("limit") && q.session.Writers() == 0 {
+	if once && q.kept == 0 && q.options.Int("limit") == 0 && q.session.Writers() == 0 {
 		cursor, err := q.session.Stream(ctx, q.statement(values, 0))
 		if err != nil {
 			return err
 		}
 		defer cursor.Close()
 		return cursor.Each(send)
+	}
+	if once {
+		batch = batch.Slice(0, 1)
 	}
 	// The connection is never held while a reader is waited for.
 	found := answers{rowQuery: q, asking: batch, spool: loader.NewSpool()}
@@ -114,10 +135,7 @@ type answers struct {
 var errEnough = errors.New("enough rows")
 
 func (a *answers) read(cursor *connectors.Cursor, asker int) error {
-	most, taken := math.MaxInt, 0
-	if a.options.Has("limit") {
-		most = a.options.Int("limit")
-	}
+	most, taken := mostRows(a.options), 0
 	err := cursor.Each(func(found *loader.Batch) error {
 		for row := range found.Len() {
 			if taken == most {
@@ -142,7 +160,7 @@ func (a *answers) read(cursor *connectors.Cursor, asker int) error {
 // add takes a row of a result, or without one a row of NULL.
 func (a *answers) add(asker int, found *loader.Batch, row int) error {
 	if a.batch == nil {
-		a.batch = &loader.Batch{Columns: make([]loader.Vector, a.width)}
+		a.batch = &loader.Batch{Columns: make([]loader.Vector, len(a.fields))}
 	}
 	size := 0
 	for i := range a.batch.Columns {

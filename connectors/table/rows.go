@@ -17,7 +17,9 @@ func integerField(name string) loader.Field {
 func withFields(fields []loader.Field, options *loader.Options, option string, added ...loader.Field) (_ []loader.Field, err error) {
 	fields = slices.Clone(fields)
 	for _, field := range added {
-		if slices.ContainsFunc(fields, func(other loader.Field) bool { return loader.PlainName(other.Name) == loader.PlainName(field.Name) }) {
+		if name, allowed := connectors.AddedName(fields, field.Name, options); allowed {
+			field.Name = name
+		} else {
 			err = errors.Join(err, options.Invalidf(option, "the step would add the field %s, which the rows have already", field.Name).
 				Hintf("Give it another name, under %s.", option))
 		}
@@ -41,6 +43,26 @@ func countOn(last *int64, rows int) loader.Vector {
 }
 
 type sender func(*loader.Batch) error
+
+// nullingEmpty applies the option empty_is_null to the fields from one on, whose vectors the step has made itself.
+func nullingEmpty(options *loader.Options, first int, fields []loader.Field, send sender) sender {
+	if !options.Bool("empty_is_null") {
+		return send
+	}
+	return func(batch *loader.Batch) error {
+		for i := first; i < len(fields); i++ {
+			if fields[i].Type.Kind == loader.Bytes {
+				continue
+			}
+			for row, span := range batch.Columns[i].Spans {
+				if span.Start == span.End {
+					batch.Columns[i].Spans[row] = loader.NullSpan
+				}
+			}
+		}
+		return send(batch)
+	}
+}
 
 // relay is Scope.Each for a step that uses the database for its rows. What it finds there does not hang on
 // timing: it waits for the steps that write beside or above it, and those below it wait for its last row.

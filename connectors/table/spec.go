@@ -24,6 +24,8 @@ func (m mode) inserts() bool { return m != updateMode && m != deleteMode }
 
 // OutputSpec describes table_output.
 func OutputSpec() *loader.Spec {
+	match := connectors.MatchOption()
+	match.Choices, match.Help = append(match.Choices, "all"), match.Help+" With `all`, a field without a column is an error."
 	return &loader.Spec{
 		Kind: "table_output", Category: "Output", Summary: "Add, replace, update or delete rows of a table, by the database's bulk path.",
 		Help: "Fields go to the columns of the same name. A missing table is created, with types that come from the " +
@@ -41,9 +43,10 @@ func OutputSpec() *loader.Spec {
 			},
 			{Name: "key", Type: loader.MappingOption, Of: loader.FieldOption, Help: "For upsert, update and delete: the columns that find a row, or column to field where the names differ."},
 			// Nullable, so that an empty condition is refused and not taken for none.
-			{Name: "where", Type: loader.SQLOption, Nullable: true, Help: "For replace: a condition on the table's columns that picks the rows to replace. `:name` is a bound parameter."},
+			{Name: "where", Type: loader.SQLOption, Nullable: true, Help: "A condition on the table's columns; `:name` is a bound parameter. For replace, it picks the rows to replace. " +
+				"In place of `key`, it finds the rows to change, one source row at a time, and `:name` may be a field."},
 			substituteOption(),
-			connectors.ColumnsOption(),
+			connectors.ColumnsOption(), match, connectors.CreateOption(), connectors.EmptyIsNullOption(),
 			{Name: "fixed", Type: loader.ListOption, Help: "For upsert: columns that a new row gets, and that are never updated."},
 			{
 				Name: "on_miss", Type: loader.ChoiceOption, Default: "count", Choices: []string{"count", "error"},
@@ -54,7 +57,7 @@ func OutputSpec() *loader.Spec {
 				Name: "allow_rejects", Type: loader.BooleanOption, Default: "false",
 				Help: "For replace and delete: remove the table's rows although rows of the source were rejected.",
 			},
-			connectors.DuplicatesOption(),
+			connectors.IfTakenOption(), duplicatesOption(), compareOption(),
 			connectors.WithoutRollbackOption(),
 		},
 		New: newOutput,
@@ -64,8 +67,9 @@ func OutputSpec() *loader.Spec {
 func newOutput(options *loader.Options) (loader.Step, error) {
 	out := &output{options: options, mode: mode(options.Text("mode")), key: connectors.KeyPairs(options)}
 	out.mapping = append(append(out.mapping, out.key...), options.Pairs("columns")...)
-	faults := []error{checkParams(options, "where", nil)}
+	faults := []error{checkParams(options, "where", func(string) bool { return out.findsByCondition() })}
 	switch {
+	case out.findsByCondition() && len(out.key) == 0:
 	case out.mode.hasKey() && len(out.key) == 0:
 		faults = append(faults, options.Invalidf("mode", "mode %s needs the option key", out.mode).Hintf("Name the columns that find a row, as in key: [order_id, line]."))
 	case !out.mode.hasKey() && len(out.key) > 0:
@@ -74,7 +78,9 @@ func newOutput(options *loader.Options) (loader.Step, error) {
 	switch {
 	case options.IsNull("where"):
 		faults = append(faults, options.Invalidf("where", "where is empty").Hintf("Give a condition, or leave the option out to replace all rows."))
-	case options.Has("where") && out.mode != replaceMode:
+	case out.findsByCondition() && len(out.key) > 0:
+		faults = append(faults, options.Invalidf("where", "mode %s has no use for where beside key", out.mode).Hintf("Give one of them."))
+	case options.Has("where") && out.mode == appendMode:
 		faults = append(faults, options.Invalidf("where", "mode %s has no use for where", out.mode).Hintf("Say mode: replace, or leave the condition out."))
 	}
 	for _, use := range []struct {

@@ -39,7 +39,7 @@ func SQLSpec() *loader.Spec {
 		Options: []loader.Option{
 			connectors.ConnectionOption(),
 			{Name: "sql", Type: loader.SQLOption, Required: true, Help: "One statement, or a script."},
-			substituteOption(),
+			substituteOption(), argumentsOption(),
 			{
 				Name: "when", Type: loader.ChoiceOption, Choices: []string{atStart, forEachRow, atEnd},
 				Help: "Before any source is read, for each row, or after all rows are written. By default `each_row` with `from`, else `start`.",
@@ -95,6 +95,8 @@ func newScript(options *loader.Options) (loader.Step, error) {
 		return nil, options.Invalidf("when", "the step has no rows to run for").Hintf("Name the step that gives them with `from`.")
 	case s.when != forEachRow && options.Has("count_field"):
 		return nil, options.Invalidf("count_field", "count_field is for SQL that runs for each row")
+	case s.when != forEachRow && options.Has("arguments"):
+		return nil, options.Invalidf("arguments", "arguments is for SQL that runs for each row")
 	case err != nil && !options.HasInput():
 		return nil, withFromHint(err)
 	}
@@ -140,7 +142,10 @@ func (s *script) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	if s.binder, err = newBinder(ctx, s.session, s.options, "sql", bindable); err != nil {
 		return rows, err
 	}
-	text := connectors.WithLineFeeds(s.options.Text("sql"))
+	text, err := s.binder.numberMarks(ctx, connectors.WithLineFeeds(s.options.Text("sql")), false)
+	if err != nil {
+		return rows, err
+	}
 	if err := s.binder.findFields(ctx, text); err != nil {
 		return rows, err
 	}

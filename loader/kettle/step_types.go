@@ -9,6 +9,7 @@ func stepTypes() []stepType {
 	return slices.Concat(
 		flowSteps(),
 		sourceSteps(),
+		tableSteps(),
 	)
 }
 

@@ -21,12 +21,18 @@ func sequenceSpec() *loader.Spec {
 			{Name: "field", Type: loader.TextOption, Required: true, Help: "The name of the integer field to add."},
 			{Name: "start", Type: loader.TextOption, Default: "1", Help: "The first number."},
 			{Name: "step", Type: loader.TextOption, Default: "1", Help: "What is added for each row; it may be negative."},
+			{Name: "end", Type: loader.TextOption, Help: "Start again after this number."},
 			{Name: "restart", Type: loader.ListOption, Of: loader.FieldOption, Help: "Start again whenever one of these fields differs from the row before."},
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
 			start, startErr := readInteger(options, "start")
 			step, stepErr := readInteger(options, "step")
-			return &sequence{start: start, step: step, next: start}, errors.Join(startErr, stepErr)
+			s := &sequence{start: start, step: step, next: start, cycles: options.Has("end")}
+			var endErr error
+			if s.cycles {
+				s.end, endErr = readInteger(options, "end")
+			}
+			return s, errors.Join(startErr, stepErr, endErr)
 		},
 	}
 }
@@ -41,6 +47,8 @@ func readInteger(options *loader.Options, option string) (int64, error) {
 
 type sequence struct {
 	start, step, next int64
+	end               int64
+	cycles            bool
 	spent             bool // next has run past 64 bits
 	watched           []watched
 	at, width         int
@@ -84,6 +92,9 @@ func (s *sequence) Stream(ctx context.Context, scope *loader.Scope) error {
 			numbers.Extend(strconv.AppendInt(numbers.Data, s.next, 10))
 			following := s.next + s.step
 			s.next, s.spent = following, following < s.next != (s.step < 0)
+			if s.cycles && (s.step > 0 && s.end > s.start && following > s.end || s.step < 0 && s.end < s.start && following < s.end) {
+				s.next, s.spent = s.start, false
+			}
 		}
 		out := widened(batch, s.width)
 		out.Columns[s.at] = numbers

@@ -1,0 +1,138 @@
+package kettle
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+func tableSteps() []stepType {
+	return []stepType{
+		{[]string{"TableInput"}, "Table input", tableInput},
+		{[]string{"TableOutput"}, "Table output", tableOutput},
+		{[]string{"InsertUpdate"}, "Insert / update", insertUpdate},
+		{[]string{"Update"}, "Update", updateRows},
+		{[]string{"Delete"}, "Delete", deleteRows},
+		{[]string{"DBLookup"}, "Database lookup", databaseLookup},
+		{[]string{"DBJoin"}, "Database join", databaseJoin},
+		{[]string{"ExecSQL"}, "Execute SQL script", executeSQL},
+		{[]string{"Sequence"}, "Add sequence", addSequence},
+		{[]string{"PGBulkLoader"}, "PostgreSQL bulk loader", postgresBulkLoader},
+		{[]string{"MySQLBulkLoader"}, "MySQL bulk loader", mysqlBulkLoader},
+		{[]string{"OraBulkLoader"}, "Oracle bulk loader", oracleBulkLoader},
+		{[]string{"MonetDBBulkLoader"}, "MonetDB bulk loader", monetBulkLoader},
+	}
+}
+
+// tableName joins a schema and a table or sequence.
+func tableName(schema, table string) string {
+	if schema, table = strings.TrimSpace(schema), strings.TrimSpace(table); schema != "" {
+		return unbracketed(schema) + "." + unbracketed(table)
+	}
+	return unbracketed(table)
+}
+
+// unbracketed takes SQL Server's quotes off a name, as the connection must be to another database now.
+func unbracketed(name string) string { return strings.NewReplacer("[", "", "]", "").Replace(name) }
+
+// columnName gives a column as a native option names it. Kettle lets the user quote it.
+func columnName(written string) string { return literally(strings.Trim(written, " \"`[]")) }
+
+// inTable gives the options that name a table, whose settings lie below a path.
+func (s *step) inTable(below string) options {
+	return options{"connection", s.connection("connection"), "table", tableName(s.setting(below+"schema"), s.setting(below+"table"))}
+}
+
+// mayBeMySQL reports whether the step was written for MySQL, or for a connection that the file does not describe.
+func (s *step) mayBeMySQL() bool {
+	return slices.Contains([]string{"", "GENERIC"}, s.databaseType()) || s.isMySQL()
+}
+
+func (s *step) isMySQL() bool {
+	return slices.Contains([]string{"MYSQL", "MARIADB", "INFOBRIGHT"}, s.databaseType())
+}
+
+func (s *step) databaseType() string {
+	for _, connection := range s.file.root.all("connection") {
+		if strings.EqualFold(connection.text("name"), s.text("connection")) {
+			return strings.ToUpper(connection.text("type"))
+		}
+	}
+	return ""
+}
+
+// asKettleWrites gives the options by which a step creates no table, stores no empty text, and accepts MyISAM.
+func (s *step) asKettleWrites() options {
+	s.ignore("commit", "use_batch", "useBatch")
+	return options{"create", "false", "empty_is_null", true, "without_rollback", s.mayBeMySQL()}
+}
+
+// ifTaken numbers an added field whose name is taken, as Kettle does.
+func ifTaken(adds bool) options {
+	if adds {
+		return options{"if_taken", "number"}
+	}
+	return nil
+}
+
+// columnPairs reads a list of columns with their fields. One that lacks a name goes by the other's.
+func (s *step) columnPairs(path, column, field string) (pairs loader.Pairs) {
+	for _, e := range s.all(path) {
+		pairs = s.withColumn(pairs, e.text(column), e.text(field))
+	}
+	return pairs
+}
+
+func (s *step) withColumn(pairs loader.Pairs, column, field string) loader.Pairs {
+	pair := loader.Pair{Key: columnName(column), Value: literally(field)}
+	if field == "" {
+		pair.Value = pair.Key
+	}
+	switch earlier, has := fieldFor(pairs, pair.Key); {
+	case pair.Key == "":
+	case !has:
+		return append(pairs, pair)
+	case !strings.EqualFold(earlier, pair.Value):
+		s.unsupportedf("%s names the column %s twice, for %s and for %s", s.kind, pair.Key, earlier, pair.Value)
+	}
+	return pairs
+}
+
+func fieldFor(pairs loader.Pairs, column string) (string, bool) {
+	for _, pair := range pairs {
+		if strings.EqualFold(pair.Key, column) {
+			return pair.Value, true
+		}
+	}
+	return "", false
+}
+
+// keepsEmptyText are the steps that tell empty text from NULL as Kettle does: writers
+// of tables store NULL for both, and a text file pads only the first.
+var keepsEmptyText = []string{"TableOutput", "DimensionLookup", "CombinationLookup", "TextFileOutput", "PGBulkLoader"}
+
+// mustNullEmptyText reports whether a step below this one would not take empty text for NULL by itself.
+// Where none would, the rows need not leave their database.
+func (s *step) mustNullEmptyText() bool {
+	seen, waiting := map[*step]bool{}, slices.Clone(s.targets)
+	for len(waiting) > 0 {
+		next := waiting[0]
+		if waiting = waiting[1:]; seen[next] {
+			continue
+		}
+		isPlainUpsert := next.kind == "InsertUpdate" && !slices.ContainsFunc(next.all("lookup/key/condition"), func(e *element) bool { return e.value != "=" })
+		if !slices.Contains(keepsEmptyText, next.kind) && !isPlainUpsert {
+			return true
+		}
+		seen[next], waiting = true, append(waiting, next.targets...)
+	}
+	return false
+}
+
+// addInteger notes a field of whole numbers that the step adds.
+func (s *step) addInteger(name string) {
+	if _, taken := s.fields.get(name); name != "" && !taken {
+		s.fields.set(name, knownField{kind: "Integer", length: -1, precision: 0})
+	}
+}
