@@ -158,7 +158,7 @@ func (s *Session) Pushdown(ctx context.Context, input *loader.Input, feeds []Fee
 	for _, feed := range feeds {
 		field := input.Fields()[feed.Field]
 		value := "s." + s.Dialect.Quote(field.Name)
-		if t := field.Type; feed.EmptyIsNull && t.Kind == loader.Text && !t.EmptyIsNull && !t.Padded && !t.UUID {
+		if t := field.Type; input.EmptyIsNull() && t.Kind == loader.Text && !t.EmptyIsNull && !t.Padded && !t.UUID {
 			// Under some collations, spaces equal the empty text.
 			value = "case when " + s.Dialect.Length(value, true) + " > 0 then " + value + " end"
 		}

@@ -10,7 +10,7 @@ import (
 
 // CreateOption is the option that FindTarget reads.
 func CreateOption() loader.Option {
-	return loader.Option{Name: "create", Type: loader.BooleanOption, Default: "true", Help: "Create the table if it is missing. With false, that is an error."}
+	return loader.Option{Name: "create", Type: loader.BooleanOption, Default: "true", KettleDefault: "false", Help: "Create the table if it is missing. With false, that is an error."}
 }
 
 // FindTarget describes the table that a step writes. It is Missing only if the step may create it.
@@ -44,15 +44,10 @@ func (s *Session) Unlisted(table *Table, mapping loader.Pairs) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// EmptyIsNullOption is for the steps that read or write a table.
-func EmptyIsNullOption() loader.Option {
-	return loader.Option{Name: "empty_is_null", Type: loader.BooleanOption, Default: "false", Help: "Take empty text for NULL, as Oracle does."}
-}
-
 // IfTakenOption is the option that AddedName reads.
 func IfTakenOption() loader.Option {
 	return loader.Option{
-		Name: "if_taken", Type: loader.ChoiceOption, Default: "error", Choices: []string{"error", "number"},
+		Name: "if_taken", Type: loader.ChoiceOption, Default: "error", KettleDefault: "number", Choices: []string{"error", "number"},
 		Help: "An added field whose name the rows have already is an error, or is numbered, as in id_1.",
 	}
 }

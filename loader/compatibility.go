@@ -131,10 +131,8 @@ func withoutEmptyText(batch *Batch) *Batch {
 	return batch.With(columns)
 }
 
-// mayHoldEmptyText reports whether a step's rows must pass through withoutEmptyText.
-func (s *Scope) mayHoldEmptyText() bool {
-	return s.Kettle() && slices.ContainsFunc(s.rows.Fields, func(field Field) bool { return field.Type.Kind <= Text })
-}
+// EmptyIsNull reports whether the step must take empty text for NULL, where it takes the relation or has TakesEmptyText.
+func (in *Input) EmptyIsNull() bool { return in.reader.Kettle() }
 
 // byPosition gives the fields of a further input the names of the first, as Kettle merges rows.
 func (in *Input) byPosition(fields []Field) []Field {

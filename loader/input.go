@@ -64,7 +64,9 @@ func (in *Input) Batches(ctx context.Context) iter.Seq2[*Batch, error] {
 				in.parts = in.parts[1:]
 				continue
 			}
-			batch = part.arrange(batch)
+			if batch = part.arrange(batch); in.reader.Kettle() && !in.reader.node.spec.TakesEmptyText {
+				batch = withoutEmptyText(batch)
+			}
 			in.reader.countRead(batch)
 			if !yield(batch, nil) {
 				return
@@ -102,7 +104,7 @@ func (in *Input) Relation() *Relation {
 		return nil
 	}
 	// Only rows that pass through Ladle can be rejected.
-	if in.reader.Rejects() || in.parts[0].source.Rejects() || in.parts[0].source.mayHoldEmptyText() {
+	if in.reader.Rejects() || in.parts[0].source.Rejects() {
 		return nil
 	}
 	return in.parts[0].source.rows.Relation

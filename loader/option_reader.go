@@ -44,6 +44,9 @@ func (r *optionReader) read(settings []Setting) (*Options, error) {
 				Hintf("%s: %s", option.Name, option.Help).At(r.step))
 		case !option.Nullable || !options.Has(option.Name):
 			delete(options.places, option.Name)
+			if option.KettleDefault != "" && r.variables != nil && r.variables.origin.Kettle {
+				option.Default = option.KettleDefault
+			}
 			if option.Default != "" {
 				options.values[option.Name], _ = option.shape(option.Default)
 			}

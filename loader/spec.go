@@ -17,6 +17,8 @@ type Spec struct {
 	Streams bool `json:"-"`
 	// StopsEarly says that the step may have enough before its input ends.
 	StopsEarly bool `json:"-"`
+	// TakesEmptyText says that the step gets empty text as it is under `compatibility: kettle`, where others get NULL.
+	TakesEmptyText bool `json:"-"`
 
 	// NoRows says that this describes no step, and so has no ErrorOptions.
 	NoRows bool `json:"-"`
@@ -58,11 +60,13 @@ type Option struct {
 	Type     OptionType `json:"type"`
 	Help     string     `json:"help"`
 	Required bool       `json:"required,omitempty"`
-	Default  string     `json:"default,omitempty"`  // as a user would write it; empty for none
-	Choices  []string   `json:"choices,omitempty"`  // for ChoiceOption
-	Nullable bool       `json:"nullable,omitempty"` // null is a value of its own, and not "use the default"
-	Keys     OptionType `json:"keys,omitempty"`     // what a mapping's keys are, if more than text
-	Of       OptionType `json:"of,omitempty"`       // what a list's items or a mapping's values are, if more than text
+	Default  string     `json:"default,omitempty"` // as a user would write it; empty for none
+	// KettleDefault takes the place of Default under `compatibility: kettle`.
+	KettleDefault string     `json:"kettleDefault,omitempty"`
+	Choices       []string   `json:"choices,omitempty"`  // for ChoiceOption
+	Nullable      bool       `json:"nullable,omitempty"` // null is a value of its own, and not "use the default"
+	Keys          OptionType `json:"keys,omitempty"`     // what a mapping's keys are, if more than text
+	Of            OptionType `json:"of,omitempty"`       // what a list's items or a mapping's values are, if more than text
 }
 
 // OptionType is the shape of an option's value.

@@ -142,9 +142,6 @@ func (s *Scope) SendTo(ctx context.Context, port string, batch *Batch) error {
 	if len(s.inputs) == 0 {
 		s.countRead(batch)
 	}
-	if s.Kettle() {
-		batch = withoutEmptyText(batch)
-	}
 	s.written.Add(int64(batch.Len()))
 	if s.Rejected() > 0 {
 		return s.sendJoined(ctx, port, batch)

@@ -28,7 +28,7 @@ func InputSpec(openMarks MarksOpener) *loader.Spec {
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Help: "A table or view to read whole. Give this or `sql`."},
 			{Name: "sql", Type: loader.SQLOption, Help: "One query. `:name` is a bound parameter."},
-			substituteOption(), argumentsOption(), connectors.EmptyIsNullOption(),
+			substituteOption(), argumentsOption(),
 			{Name: "each_row", Type: loader.BooleanOption, Default: "false", Help: "With `from`: run the query for each row. Otherwise that step must give exactly one."},
 			{
 				Name: "keep", Type: loader.ChoiceOption, Default: keepNone, Choices: []string{keepNone, keepMatched, keepAll},
@@ -99,7 +99,7 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 
 	rows.Fields, err = describeQuery(ctx, in.session, in.query)
 	// A consumer could not name a repeated column in SQL.
-	if !renameRepeats(rows.Fields) && in.options.Int("limit") == 0 && !in.options.Bool("empty_is_null") {
+	if !renameRepeats(rows.Fields) && in.options.Int("limit") == 0 {
 		rows.Relation = relation
 	}
 	for i := range rows.Fields {
@@ -133,7 +133,7 @@ func (in *input) Reread(ctx context.Context, visit func(*loader.Batch) error) er
 
 // read visits the rows within the limit.
 func (in *input) read(cursor *connectors.Cursor, visit sender) error {
-	left, visit := mostRows(in.options), nullingEmpty(in.options, 0, cursor.Fields(), visit)
+	left := mostRows(in.options)
 	err := cursor.Each(func(batch *loader.Batch) error {
 		if batch.Len() < left {
 			left -= batch.Len()

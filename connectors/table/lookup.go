@@ -39,7 +39,7 @@ func LookupSpec() *loader.Spec {
 			},
 			{Name: "defaults", Type: loader.MappingOption, Help: "Added field to its value in a row with no match. Otherwise that is NULL."},
 			{Name: "types", Type: loader.MappingOption, Help: "Added field to its type, where that is not its column's."},
-			compareOption(), connectors.IfTakenOption(), connectors.EmptyIsNullOption(),
+			compareOption(), connectors.IfTakenOption(),
 			{Name: "memory_mb", Type: loader.IntegerOption, Default: "200", Help: "The megabytes of answers to keep."},
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
@@ -205,10 +205,7 @@ func (l *lookup) readWhere(ctx context.Context) (err error) {
 func (l *lookup) Stream(ctx context.Context, scope *loader.Scope) error {
 	l.forget()
 	l.whole = l.table.Missing && scope.DryRun()
-	fields := slices.Concat(l.binder.fields, l.added)
-	if err := relay(ctx, scope, l.session, func(batch *loader.Batch, send sender) error {
-		return l.answer(ctx, batch, nullingEmpty(l.options, len(l.binder.fields), fields, send))
-	}); err != nil {
+	if err := relay(ctx, scope, l.session, func(batch *loader.Batch, send sender) error { return l.answer(ctx, batch, send) }); err != nil {
 		return err
 	}
 	if l.missed > 0 {

@@ -39,7 +39,7 @@ func (out *output) pair(ctx context.Context) error {
 		switch field := match.Fields[i]; {
 		case out.mode == deleteMode && !slices.Contains(out.keys, column):
 		case field >= 0:
-			out.feeds = append(out.feeds, connectors.Feed{Column: column, Field: field, EmptyIsNull: out.options.Bool("empty_is_null")})
+			out.feeds = append(out.feeds, connectors.Feed{Column: column, Field: field})
 		case column.HasDefault, unlisted != nil, slices.Equal(out.table.PrimaryKey, []string{column.Name}) && !column.NotNull:
 		case column.NotNull && out.mode.inserts():
 			return loader.Errorf("no field feeds the column %s of %s, which does not allow NULL", column.Name, out.table.Name.Name).

@@ -12,14 +12,14 @@ const inOrder = "in_order"
 
 func duplicatesOption() loader.Option {
 	option := connectors.DuplicatesOption()
-	option.Choices = append(option.Choices, inOrder)
+	option.Choices, option.KettleDefault = append(option.Choices, inOrder), inOrder
 	option.Help += " With `in_order`, the first inserts the row and the later ones update it."
 	return option
 }
 
 func compareOption() loader.Option {
 	return loader.Option{
-		Name: "compare", Type: loader.ChoiceOption, Default: "exact", Choices: []string{"exact", "sql"},
+		Name: "compare", Type: loader.ChoiceOption, Default: "exact", KettleDefault: "sql", Choices: []string{"exact", "sql"},
 		Help: "With `sql`, keys compare as the database's = does: by the column's collation, and NULL finds no row.",
 	}
 }

@@ -65,9 +65,7 @@ func (q *rowQuery) statement(values []loader.Vector, row int) connectors.Stateme
 
 func (q *rowQuery) Stream(ctx context.Context, scope *loader.Scope) error {
 	q.session.Show(connectors.Statement{Purpose: "read the source", SQL: q.query.sql})
-	err := relay(ctx, scope, q.session, func(batch *loader.Batch, send sender) error {
-		return q.answer(ctx, batch, nullingEmpty(q.options, q.kept, q.fields, send))
-	})
+	err := relay(ctx, scope, q.session, func(batch *loader.Batch, send sender) error { return q.answer(ctx, batch, send) })
 	if err == nil && q.rows == 0 && !q.options.Bool("each_row") {
 		return q.wrongRows("none")
 	} else if err == nil && q.rows < q.binder.rowsNeeded() && !q.options.Bool("each_row") {

@@ -44,26 +44,6 @@ func countOn(last *int64, rows int) loader.Vector {
 
 type sender func(*loader.Batch) error
 
-// nullingEmpty applies the option empty_is_null to the fields from one on, whose vectors the step has made itself.
-func nullingEmpty(options *loader.Options, first int, fields []loader.Field, send sender) sender {
-	if !options.Bool("empty_is_null") {
-		return send
-	}
-	return func(batch *loader.Batch) error {
-		for i := first; i < len(fields); i++ {
-			if fields[i].Type.Kind == loader.Bytes {
-				continue
-			}
-			for row, span := range batch.Columns[i].Spans {
-				if span.Start == span.End {
-					batch.Columns[i].Spans[row] = loader.NullSpan
-				}
-			}
-		}
-		return send(batch)
-	}
-}
-
 // relay is Scope.Each for a step that uses the database for its rows. What it finds there does not hang on
 // timing: it waits for the steps that write beside or above it, and those below it wait for its last row.
 func relay(ctx context.Context, scope *loader.Scope, session *connectors.Session, work func(*loader.Batch, sender) error) error {

@@ -46,7 +46,7 @@ func OutputSpec() *loader.Spec {
 			{Name: "where", Type: loader.SQLOption, Nullable: true, Help: "A condition on the table's columns; `:name` is a bound parameter. For replace, it picks the rows to replace. " +
 				"In place of `key`, it finds the rows to change, one source row at a time, and `:name` may be a field."},
 			substituteOption(),
-			connectors.ColumnsOption(), match, connectors.CreateOption(), connectors.EmptyIsNullOption(),
+			connectors.ColumnsOption(), match, connectors.CreateOption(),
 			{Name: "fixed", Type: loader.ListOption, Help: "For upsert: columns that a new row gets, and that are never updated."},
 			{
 				Name: "on_miss", Type: loader.ChoiceOption, Default: "count", Choices: []string{"count", "error"},
@@ -54,7 +54,7 @@ func OutputSpec() *loader.Spec {
 			},
 			{Name: "key_field", Type: loader.TextOption, Help: "For append and replace: add to the rows passed on a field of this name, with the number that the table gave each."},
 			{
-				Name: "allow_rejects", Type: loader.BooleanOption, Default: "false",
+				Name: "allow_rejects", Type: loader.BooleanOption, Default: "false", KettleDefault: "true",
 				Help: "For replace and delete: remove the table's rows although rows of the source were rejected.",
 			},
 			connectors.IfTakenOption(), duplicatesOption(), compareOption(),

@@ -46,7 +46,7 @@ func SQLSpec() *loader.Spec {
 			},
 			{Name: "count_field", Type: loader.TextOption, Help: "For each_row: add a field of this name, with the number of rows that the SQL changed."},
 			{
-				Name: "without_rollback", Type: loader.BooleanOption, Default: "false",
+				Name: "without_rollback", Type: loader.BooleanOption, Default: "false", KettleDefault: "true",
 				Help: "On Oracle and MySQL, let a script at the start drop, alter or truncate, although that commits at once.",
 			},
 		},

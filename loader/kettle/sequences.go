@@ -12,7 +12,7 @@ func addSequence(s *step) {
 	s.addInteger(s.text("valuename"))
 	s.ignore("connection", "schema", "seqname", "use_counter", "counter_name", "start_at", "increment_by", "max_value")
 	if s.flag("use_database") {
-		s.emit("table_sequence", options{"connection", s.connection("connection"), "sequence", tableName(s.setting("schema"), s.setting("seqname")), "field", field})
+		s.emit("table_sequence", options{"connection", s.connection("connection"), "sequence", s.inSchema("schema", "seqname"), "field", field})
 		return
 	}
 	number := func(path string) string { return strings.TrimSpace(s.setting(path)) }

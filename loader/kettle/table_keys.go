@@ -70,11 +70,11 @@ func (s *step) editRows(mode string, finder rowFinder, columns loader.Pairs, fix
 			return is
 		}
 		columns, fixed = slices.DeleteFunc(columns, func(pair loader.Pair) bool { return isKey(pair.Key) }), slices.DeleteFunc(fixed, isKey)
-		settings, more = append(settings, "key", finder.equal), append(more, "duplicates", "in_order", "compare", "sql")
+		settings = append(settings, "key", finder.equal)
 	} else if settings = append(settings, "where", strings.Join(finder.all, " and ")); len(finder.all) == 0 {
 		s.unsupportedf("%s has no key to find rows by", s.kind)
 	}
-	s.emit("table_output", slices.Concat(settings, options{"columns", columns, "fixed", fixed, "match", "listed"}, more, s.asKettleWrites()))
+	s.fallible = s.emit("table_output", slices.Concat(settings, options{"columns", columns, "fixed", fixed, "match", "listed"}, more))
 }
 
 func insertUpdate(s *step) {
@@ -108,7 +108,7 @@ func (s *step) flagFound(finder rowFinder, field string, always bool) {
 		s.unsupportedf("%s: ignore_flag_field needs a key that is compared with =", s.kind)
 	} else if !always {
 		s.emit("table_lookup", append(s.inTable("lookup/"), "key", finder.equal, "where", strings.Join(finder.others, " and "),
-			"fields", loader.Pairs{{Key: finder.equal[0].Key, Value: field}}, "on_many", "first", "compare", "sql"))
+			"fields", loader.Pairs{{Key: finder.equal[0].Key, Value: field}}, "on_many", "first"))
 		found = sqlField(field) + " is not null"
 	}
 	s.emit("compute", options{"fields", loader.Pairs{{Key: field, Value: found}}})
@@ -116,11 +116,7 @@ func (s *step) flagFound(finder rowFinder, field string, always bool) {
 }
 
 func deleteRows(s *step) {
-	s.editRows("delete", s.readFinder(), nil, nil, "allow_rejects", s.mayLoseRows())
-}
-
-var lookedUpTypes = map[string]string{
-	"String": "text", "Integer": "integer", "Number": "float", "BigNumber": "decimal", "Boolean": "boolean", "Date": "timestamp", "Timestamp": "timestamp",
+	s.editRows("delete", s.readFinder(), nil, nil)
 }
 
 func databaseLookup(s *step) {
@@ -128,7 +124,7 @@ func databaseLookup(s *step) {
 	finder := s.readFinder()
 	var fields, defaults, types, copies loader.Pairs
 	for _, value := range s.all("lookup/value") {
-		column, kind := columnName(value.text("name")), value.text("type")
+		column, kind := columnName(value.text("name")), kindOf(value.text("type"))
 		field := cmp.Or(literally(value.text("rename")), column)
 		fallback := value.text("default")
 		if first, has := fieldFor(fields, column); has && fallback == "" && len(defaults) == 0 {
@@ -138,7 +134,7 @@ func databaseLookup(s *step) {
 		if fields = s.withColumn(fields, column, field); fallback != "" {
 			defaults = append(defaults, loader.Pair{Key: field, Value: literally(fallback)})
 		}
-		if native, typed := lookedUpTypes[kind]; typed {
+		if native := nativeType(kind); native != "" && kind != "Binary" {
 			types = append(types, loader.Pair{Key: field, Value: native})
 			s.fields.set(field, knownField{kind: kind, length: -1, precision: -1})
 		}
@@ -160,10 +156,10 @@ func databaseLookup(s *step) {
 	if settings = append(settings, "on_many", onMany); s.flag("lookup/eat_row_on_failure") {
 		settings = append(settings, "on_miss", "drop")
 	}
-	if s.mayBeMySQL() && !(cached && whole) {
-		settings = append(settings, "compare", "sql")
+	if cached && whole {
+		settings = append(settings, "compare", "exact")
 	}
-	s.emit("table_lookup", slices.Concat(settings, ifTaken(true), options{"empty_is_null", s.mustNullEmptyText()}))
+	s.fallible = s.emit("table_lookup", settings)
 	if len(copies) > 0 {
 		s.emit("compute", options{"fields", copies})
 	}

@@ -27,11 +27,11 @@ func (s *step) rowLimit(path string) any {
 
 func tableInput(s *step) {
 	s.ignore("lazy_conversion_active", "cached_row_meta_active", "row-meta")
-	settings := append(s.sqlOptions(s.text("sql"), "variables_active"), "limit", s.rowLimit("limit"), "empty_is_null", s.mustNullEmptyText())
+	settings := append(s.sqlOptions(s.text("sql"), "variables_active"), "limit", s.rowLimit("limit"))
 	var from []string
 	eachRow, source := s.flag("execute_each_row"), s.text("lookup")
 	// Kettle forgets a source that the file no longer has.
-	if slices.ContainsFunc(s.file.root.all("step/name"), func(name *element) bool { return strings.EqualFold(name.value, source) }) {
+	if s.trans.byName[strings.ToLower(source)] != nil {
 		link, _ := s.side(source)
 		from, settings = []string{link}, append(settings, "arguments", []string{"*"}, "each_row", eachRow)
 	}
@@ -47,7 +47,7 @@ func databaseJoin(s *step) {
 		keep = "all"
 	}
 	s.emit("table_input", append(s.sqlOptions(s.text("sql"), "replace_vars"), "arguments", s.argumentFields("parameter/field/name"),
-		"each_row", true, "keep", keep, "limit", s.rowLimit("rowlimit"), "empty_is_null", s.mustNullEmptyText()))
+		"each_row", true, "keep", keep, "limit", s.rowLimit("rowlimit")))
 }
 
 func (s *step) argumentFields(path string) (names []string) {
@@ -60,7 +60,6 @@ func (s *step) argumentFields(path string) (names []string) {
 }
 
 var (
-	mayDefine   = regexp.MustCompile(`(?i)\b(create|alter|drop|truncate|rename|grant|revoke|comment|purge|analyze|optimize|repair|check|flush|lock|unlock|autocommit|commit|immediate)\b|\$\{|%%`)
 	sqlPieces   = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|"[^"]*"|[\w.]*\?[\w.?]*|\w+|;`)
 	takesAName  = []string{"from", "into", "table", "update", "join", "index", "view", "sequence", "truncate", "exists", "schema", "by"}
 	countedVerb = [][2]string{{"update", "update_field"}, {"insert", "insert_field"}, {"delete", "delete_field"}, {"select", "read_field"}}
@@ -81,9 +80,9 @@ func executeSQL(s *step) {
 		s.emit("generate", options{"rows", "0"})
 		return
 	case eachRow:
-		s.emit("sql", append(settings, "arguments", arguments, "count_field", counted))
+		s.fallible = s.emit("sql", append(settings, "arguments", arguments, "count_field", counted))
 	case strings.TrimSpace(sql) != "":
-		s.emitFrom(nil, "sql", append(settings, "without_rollback", s.databaseType() != "POSTGRESQL" && mayDefine.MatchString(sql)))
+		s.emitFrom(nil, "sql", settings)
 	}
 	// SQL that runs once does so before any row moves. It reads no rows, and gives one.
 	if !eachRow && (len(s.targets) > 0 || len(s.emitted) == 0) {

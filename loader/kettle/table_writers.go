@@ -10,21 +10,13 @@ import (
 // addRows emits the step that appends to a table or replaces its rows. Without columns, all fields go to theirs.
 func (s *step) addRows(table options, truncate bool, columns loader.Pairs, more ...any) {
 	if truncate {
-		table = append(table, "mode", "replace", "allow_rejects", s.mayLoseRows())
+		table = append(table, "mode", "replace")
 	}
 	match := "all"
 	if len(columns) > 0 {
 		match = "listed"
 	}
-	s.emit("table_output", slices.Concat(table, options{"columns", columns, "match", match}, more, s.asKettleWrites()))
-}
-
-// mayLoseRows reports whether the file lets bad rows go, which is then no reason to stop.
-func (s *step) mayLoseRows() bool {
-	says := func(e *element) bool { return strings.EqualFold(e.value, "Y") }
-	return slices.ContainsFunc(slices.Concat(
-		s.file.root.all("step_error_handling/error/is_enabled"), s.file.root.all("step/ignore_errors"), s.file.root.all("step/error_ignored"),
-	), says)
+	s.fallible = s.emit("table_output", slices.Concat(table, options{"columns", columns, "match", match}, more))
 }
 
 func tableOutput(s *step) {
@@ -47,19 +39,13 @@ func tableOutput(s *step) {
 	}
 	var more options
 	if field := s.text("return_field"); s.flag("return_keys") && field != "" && len(s.targets) > 0 {
-		more = append(options{"key_field", literally(field)}, ifTaken(true)...)
+		more = options{"key_field", literally(field)}
 		s.addInteger(field)
 	}
-	if s.flag("ignore_errors") && !s.hasErrorHop() {
+	if s.flag("ignore_errors") {
 		more = append(more, "on_error", "skip", "max_errors", "100%")
 	}
 	s.addRows(s.inTable(""), s.flag("truncate"), columns, more...)
-}
-
-func (s *step) hasErrorHop() bool {
-	return slices.ContainsFunc(s.file.root.all("step_error_handling/error"), func(e *element) bool {
-		return strings.EqualFold(e.text("source_step"), s.name) && e.flag("is_enabled") && e.text("target_step") != ""
-	})
 }
 
 // bulkColumns reads the mappings of a bulk loader. Their tags say the opposite of what they hold.
@@ -116,7 +102,7 @@ func mysqlBulkLoader(s *step) {
 	s.ignore("encoding", "delimiter", "enclosure", "escape_char", "fifo_file_name", "bulk_size", "mapping/field_format_ok")
 	var more options
 	// LOAD DATA LOCAL passes over a row whose key the table has.
-	if ignores, local := s.flag("ignore"), s.flag("local"); (ignores || local) && !s.hasErrorHop() {
+	if ignores, local := s.flag("ignore"), s.flag("local"); ignores || local {
 		more = options{"on_error", "skip", "max_errors", "100%"}
 	}
 	s.bulkLoad(false, more...)

@@ -1,6 +1,7 @@
 package kettle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func tableSteps() []stepType {
 
 // tableName joins a schema and a table or sequence.
 func tableName(schema, table string) string {
-	if schema, table = strings.TrimSpace(schema), strings.TrimSpace(table); schema != "" {
+	if schema, table = strings.TrimSpace(schema), strings.TrimSpace(table); schema != "" && !strings.HasPrefix(table, schema+".") {
 		return unbracketed(schema) + "." + unbracketed(table)
 	}
 	return unbracketed(table)
@@ -41,39 +42,17 @@ func columnName(written string) string { return literally(strings.Trim(written, 
 
 // inTable gives the options that name a table, whose settings lie below a path.
 func (s *step) inTable(below string) options {
-	return options{"connection", s.connection("connection"), "table", tableName(s.setting(below+"schema"), s.setting(below+"table"))}
+	s.ignore("commit", "use_batch", "useBatch")
+	return options{"connection", s.connection("connection"), "table", s.inSchema(below+"schema", below+"table")}
 }
 
-// mayBeMySQL reports whether the step was written for MySQL, or for a connection that the file does not describe.
-func (s *step) mayBeMySQL() bool {
-	return slices.Contains([]string{"", "GENERIC"}, s.databaseType()) || s.isMySQL()
+// inSchema names a table or sequence. Without a schema of its own, it is in the one that its connection prefers.
+func (s *step) inSchema(schema, name string) string {
+	return tableName(cmp.Or(s.setting(schema), withVariables(s.definition("connection").attribute("PREFERRED_SCHEMA_NAME"))), s.setting(name))
 }
 
 func (s *step) isMySQL() bool {
-	return slices.Contains([]string{"MYSQL", "MARIADB", "INFOBRIGHT"}, s.databaseType())
-}
-
-func (s *step) databaseType() string {
-	for _, connection := range s.file.root.all("connection") {
-		if strings.EqualFold(connection.text("name"), s.text("connection")) {
-			return strings.ToUpper(connection.text("type"))
-		}
-	}
-	return ""
-}
-
-// asKettleWrites gives the options by which a step creates no table, stores no empty text, and accepts MyISAM.
-func (s *step) asKettleWrites() options {
-	s.ignore("commit", "use_batch", "useBatch")
-	return options{"create", "false", "empty_is_null", true, "without_rollback", s.mayBeMySQL()}
-}
-
-// ifTaken numbers an added field whose name is taken, as Kettle does.
-func ifTaken(adds bool) options {
-	if adds {
-		return options{"if_taken", "number"}
-	}
-	return nil
+	return slices.Contains([]string{"MYSQL", "MARIADB", "INFOBRIGHT"}, strings.ToUpper(s.definition("connection").text("type")))
 }
 
 // columnPairs reads a list of columns with their fields. One that lacks a name goes by the other's.
@@ -106,28 +85,6 @@ func fieldFor(pairs loader.Pairs, column string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// keepsEmptyText are the steps that tell empty text from NULL as Kettle does: writers
-// of tables store NULL for both, and a text file pads only the first.
-var keepsEmptyText = []string{"TableOutput", "DimensionLookup", "CombinationLookup", "TextFileOutput", "PGBulkLoader"}
-
-// mustNullEmptyText reports whether a step below this one would not take empty text for NULL by itself.
-// Where none would, the rows need not leave their database.
-func (s *step) mustNullEmptyText() bool {
-	seen, waiting := map[*step]bool{}, slices.Clone(s.targets)
-	for len(waiting) > 0 {
-		next := waiting[0]
-		if waiting = waiting[1:]; seen[next] {
-			continue
-		}
-		isPlainUpsert := next.kind == "InsertUpdate" && !slices.ContainsFunc(next.all("lookup/key/condition"), func(e *element) bool { return e.value != "=" })
-		if !slices.Contains(keepsEmptyText, next.kind) && !isPlainUpsert {
-			return true
-		}
-		seen[next], waiting = true, append(waiting, next.targets...)
-	}
-	return false
 }
 
 // addInteger notes a field of whole numbers that the step adds.

@@ -110,7 +110,7 @@ func TestTableOutputWritesAllFieldsOrThoseNamed(t *testing.T) {
 		const three = "select id, a, b from src where n in (1, 3) order by n"
 		named := "<fields>" + tagList("field", "column_name stream_name", "ID,id", "A,b") + "</fields>"
 		d.run(ktr(step("in", "TableInput", "<connection>dw</connection><sql>select id, a, b from src where n = 3</sql>"),
-			step("it", "TableOutput", "<connection>dw</connection><table>T</table><truncate>Y</truncate>"+named), hops("in", "it")))
+			step("it", "TableOutput", "<connection>dw</connection><table>t</table><truncate>Y</truncate>"+named), hops("in", "it")))
 		d.w.Expect(t, allOfT, "NULL | a3 | NULL")
 		d.gives(queryInto(three, "TableOutput", "<table>t</table><truncate>Y</truncate><specify_fields>Y</specify_fields>"+named), "id | a | b", "1 | a1 | b1", "NULL | a3 | NULL")
 		d.w.Expect(t, "select id, a, b from t order by coalesce(id, 9)", "1 | b1 | none", "NULL | NULL | none")
@@ -137,7 +137,7 @@ func TestBulkLoadersAreTableOutputs(t *testing.T) {
 		text := queryInto("select * from s", kind, "<table>t</table>"+truncates+tagList("mapping", "stream_name field_name date_mask", "id,v", "day,at,DATE"))
 		d.run(text)
 		d.expect(text, "v | at", "1 | 2024-01-31 10:00:00")
-		want := []string{"1 | 2024-01-31 00:00:00"}
+		want := []string{"1 | 2024-01-31"}
 		if truncates == "" {
 			want = append(want, want[0])
 		}
