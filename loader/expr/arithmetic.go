@@ -113,6 +113,18 @@ func (b *binder) abs(s *syntax, args []*node) (*node, error) {
 	})
 }
 
+// wholeQuotient takes off the remainder first, as a quotient that does not end is rounded.
+func wholeQuotient(x, y number) (number, error) {
+	rest, err := remainder(x, y)
+	if err == nil {
+		x, err = subtract(x, rest)
+	}
+	if err == nil {
+		x, err = divide(x, y)
+	}
+	return x.rounded(0, halfAway), err
+}
+
 func floatFunction(calculate func(float64) float64) binding {
 	return plain(floatType, func(dst []byte, args [][]byte) ([]byte, error) {
 		x := readFloat(args[0])
@@ -131,6 +143,9 @@ var numberFunctions = []function{
 	{"ceil ceiling", "x", "the whole number at or above x", "ceil(2.1)", "3", (*binder).round},
 	{"mod", "x, y", "the remainder, with the sign of x; also `x % y`", "mod(-7, 3)", "-1", func(b *binder, s *syntax, args []*node) (*node, error) {
 		return b.arithmetic(&syntax{at: s.at, text: "%"}, args)
+	}},
+	{"div", "x, y", "the whole part of x / y, as an integer", "div(-7, 2)", "-3", func(b *binder, s *syntax, args []*node) (*node, error) {
+		return b.exact(s, args, integerType, wholeQuotient)
 	}},
 	{"power pow", "x, y", "x to the power y, as a float", "power(2, 10)", "1024", plain(floatType, func(dst []byte, args [][]byte) ([]byte, error) {
 		x, y := readFloat(args[0]), readFloat(args[1])

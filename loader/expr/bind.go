@@ -18,6 +18,8 @@ type binder struct {
 	names *loader.NameIndex
 	// grave is set by an error that try must not hide, since the value may well be right.
 	grave *bool
+	// expand is expandWith, which the table of functions cannot name as it depends on that table.
+	expand func(at int, text string, x *node) (*node, error)
 }
 
 func newBinder(e *Expression, env Env) *binder {
@@ -27,7 +29,9 @@ func newBinder(e *Expression, env Env) *binder {
 	if env.Now.IsZero() {
 		env.Now = time.Now()
 	}
-	return &binder{Expression: e, env: env, grave: new(bool), names: loader.NewNameIndex(loader.FieldNames(env.Fields))}
+	b := &binder{Expression: e, env: env, grave: new(bool), names: loader.NewNameIndex(loader.FieldNames(env.Fields))}
+	b.expand = b.expandWith
+	return b
 }
 
 func (b *binder) bindAs(s *syntax, to loader.Type) (*node, error) {
@@ -50,6 +54,11 @@ func (b *binder) bind(s *syntax) (*node, error) {
 		return newConstant(s.at, loader.Type{}, nil), nil
 	case intervalForm:
 		return nil, b.invalidf(s.at, "an interval can only be added to a date or timestamp, or taken from one")
+	}
+	if branch, err := b.kettleBranch(s); err != nil {
+		return nil, err
+	} else if branch != nil {
+		return b.bind(branch)
 	}
 	s = asSwitch(withoutInterval(s))
 	args := make([]*node, len(s.args))
@@ -125,6 +134,9 @@ func evalConstant(n *node) (*node, error) {
 }
 
 func (b *binder) field(s *syntax) (*node, error) {
+	if s.bound != nil {
+		return s.bound, nil
+	}
 	index := b.names.Find(s.text)
 	if index < 0 {
 		return nil, b.unknownField(s)

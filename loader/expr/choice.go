@@ -13,6 +13,9 @@ func (b *binder) choose(at int, results []*node, values func(*frame, []*node) (l
 	if err != nil {
 		return nil, err
 	}
+	if common.Kind == loader.Decimal && !slices.ContainsFunc(results, func(n *node) bool { return n.typ.Kind == loader.Untyped || n.kettleType() != "Integer" }) {
+		common = integerType // as a database's numeric(9) and 0 are
+	}
 	typed := func(to loader.Type, change func(*node, loader.Type) (*node, error)) (*node, error) {
 		converted := make([]*node, len(results))
 		for i, result := range results {

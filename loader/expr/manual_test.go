@@ -21,8 +21,8 @@ func TestManual(t *testing.T) {
 	}
 	want, _, _ := strings.Cut(string(page), marker)
 	want += marker
-	for i, group := range [][]function{nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions} {
-		want += "\n### " + []string{"Choosing", "Text", "Regular expressions", "Likeness", "Sums and encodings", "Numbers", "Dates", "Masks"}[i] + "\n\n| Function | Gives | Example | Result |\n|---|---|---|---|\n"
+	for i, group := range [][]function{nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions, kettleFunctions} {
+		want += "\n### " + []string{"Choosing", "Text", "Regular expressions", "Likeness", "Sums and encodings", "Numbers", "Dates", "Masks", "For files converted from Kettle"}[i] + "\n\n| Function | Gives | Example | Result |\n|---|---|---|---|\n"
 		for _, f := range group {
 			if got, err := exampleResult(f.example); got != f.result {
 				t.Errorf("%s is %q, %v; the manual says %q", f.example, got, err, f.result)

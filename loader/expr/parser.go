@@ -40,6 +40,7 @@ type syntax struct {
 	quoted bool
 	typ    loader.Type
 	args   []*syntax
+	bound  *node // what a field of a template stands for
 }
 
 // parser keeps its first error and then sees only the end, so that the rules of the

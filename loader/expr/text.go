@@ -15,7 +15,7 @@ var textFunctions = []function{
 	}, textType)},
 	{"upper", "text", "in capitals", "upper('café')", "CAFÉ", plain(textType, changeCase(unicode.ToUpper), textType)},
 	{"lower", "text", "in small letters", "lower('CAFÉ')", "café", plain(textType, changeCase(unicode.ToLower), textType)},
-	{"initcap", "text", "each word with a capital", "initcap('new YORK')", "New York", plain(textType, initcap, textType)},
+	{"initcap", "text [, joiners]", "each word with a capital; joiners are characters that do not end a word", "initcap('new YORK')", "New York", plain(textType, initcap, textType)},
 	{"trim btrim", "text [, characters]", "without spaces, or those characters, at both ends; also `trim(leading '0' from text)`", "trim(' a ')", "a", trimming(bytes.Trim)},
 	{"ltrim", "text [, characters]", "trimmed at the start", "ltrim('00731', '0')", "731", trimming(bytes.TrimLeft)},
 	{"rtrim", "text [, characters]", "trimmed at the end", "rtrim('a..', '.')", "a", trimming(bytes.TrimRight)},
@@ -100,7 +100,7 @@ func initcap(dst []byte, args [][]byte) ([]byte, error) {
 		} else {
 			dst = utf8.AppendRune(dst, unicode.ToTitle(r))
 		}
-		inWord = unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+		inWord = unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || len(args) > 1 && bytes.ContainsRune(args[1], r)
 	}
 	return dst, nil
 }
