@@ -107,6 +107,9 @@ func (v *variables) nested(text string, depth int) string {
 // Kettle reports whether the step is of a file with `compatibility: kettle`.
 func (s *Scope) Kettle() bool { return s.node.options.variables.origin.Kettle }
 
+// Kettle is the same, for a step that is being made.
+func (o *Options) Kettle() bool { return o.variables.origin.Kettle }
+
 // withoutEmptyText turns empty values into NULL. It copies only what it changes, as batches are shared.
 func withoutEmptyText(batch *Batch) *Batch {
 	isEmpty := func(span Span) bool { return span.Start == span.End }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
@@ -20,8 +21,19 @@ func computeSpec() *loader.Spec {
 		Inputs: loader.OneInput, Ports: mainPort(), Streams: true,
 		Options: typingOptions(loader.TextOption,
 			loader.Option{Name: "fields", Type: loader.MappingOption, Of: loader.ExpressionOption, Required: true, Help: "Field to expression."},
+			loader.Option{
+				Name: "if_taken", Type: loader.ChoiceOption, Default: "replace", Choices: []string{"replace", "number"},
+				Help: "What becomes of a field whose name the input has: it replaces that field, or is added as name_1.",
+			},
+			loader.Option{Name: "temporary", Type: loader.ListOption, Help: "Computed fields that only serve the expressions below them."},
+			loader.Option{Name: "drop", Type: loader.ListOption, Of: loader.FieldOption, Help: "Fields of the input to leave out. A new field may take the name of one."},
+			loader.Option{Name: "after", Type: loader.FieldOption, Help: "The field behind which the new ones go. Unless given, the last."},
 		),
-		New: func(options *loader.Options) (loader.Step, error) { return newCompute(options) },
+		New: func(options *loader.Options) (loader.Step, error) {
+			c, err := newCompute(options)
+			c.numbers = options.Text("if_taken") == "number"
+			return c, err
+		},
 	}
 }
 
@@ -30,6 +42,8 @@ type compute struct {
 	formulas []formula
 	results  []result // for each formula
 	width    int
+	numbers  bool  // a new field whose name is taken
+	order    []int // of the columns that leave; nil for all as they stand
 }
 
 // result is a formula that is bound.
@@ -47,7 +61,40 @@ func newCompute(options *loader.Options) (*compute, error) {
 }
 
 func (c *compute) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
-	return c.bind(scope, slices.Clone(scope.Input().Fields()))
+	rows, err := c.bind(scope, slices.Clone(scope.Input().Fields()))
+	if err != nil || !slices.ContainsFunc([]string{"temporary", "drop", "after"}, c.options.Has) {
+		return rows, err
+	}
+	return c.arrange(scope.Input(), rows.Fields)
+}
+
+// arrange settles which fields leave, and in what order.
+func (c *compute) arrange(in *loader.Input, fields []loader.Field) (_ loader.Rows, err error) {
+	dropped, dropErr := in.Find("drop", c.options.List("drop")...)
+	last := []int{len(in.Fields()) - 1}
+	if c.options.Has("after") {
+		last, err = in.Find("after", c.options.Text("after"))
+	}
+	if err := errors.Join(dropErr, err); err != nil {
+		return loader.Rows{}, err
+	}
+	names := keys(c.options.Pairs("fields"))
+	for _, name := range c.options.List("temporary") {
+		i := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+		if i < 0 {
+			return loader.Rows{}, c.options.Invalidf("temporary", "temporary names %s, which the step does not compute", loader.Show(name)).
+				Hintf("%s", loader.Suggest(name, names))
+		}
+		dropped = append(dropped, c.results[i].at)
+	}
+	all, width := except(len(fields), nil), len(in.Fields())
+	c.order = slices.DeleteFunc(slices.Concat(all[:last[0]+1], all[width:], all[last[0]+1:width]), func(at int) bool { return slices.Contains(dropped, at) })
+	for i, r := range c.results {
+		if !slices.ContainsFunc(c.order, func(at int) bool { return strings.EqualFold(fields[at].Name, names[i]) }) {
+			fields[r.at].Name = names[i]
+		}
+	}
+	return loader.Rows{Fields: gather(fields, c.order)}, nil
 }
 
 // bind stops at the first mistake, since a later formula may need the field that it cost.
@@ -67,7 +114,14 @@ func (c *compute) bind(scope *loader.Scope, fields []loader.Field) (loader.Rows,
 		if err != nil {
 			return loader.Rows{}, err
 		}
-		c.results = append(c.results, result{value: value, conversion: conversion, at: place(&fields, field)})
+		at := len(fields)
+		if c.numbers {
+			field.Name = loader.UniqueNames(append(loader.FieldNames(fields), field.Name))[at]
+			fields = append(fields, field)
+		} else {
+			at = place(&fields, field)
+		}
+		c.results = append(c.results, result{value: value, conversion: conversion, at: at})
 	}
 	c.width = len(fields)
 	return loader.Rows{Fields: fields}, checkNames(c.options, "fields", loader.FieldNames(fields))
@@ -104,6 +158,9 @@ func (c *compute) apply(ctx context.Context, batch *loader.Batch) (*loader.Batch
 		if out.Columns[r.at], err = r.conversion.apply(ctx, out, column); err != nil {
 			return nil, err
 		}
+	}
+	if c.order != nil {
+		return out.With(gather(out.Columns, c.order)), nil
 	}
 	return out, nil
 }

@@ -13,11 +13,14 @@ import (
 func timezoneOption() loader.Option {
 	return loader.Option{
 		Name: "timezone", Type: loader.TextOption, Default: "UTC",
-		Help: "The zone, such as Europe/Oslo or Local, of current_date and of times that gain or lose an offset.",
+		Help: "The zone, such as Europe/Oslo or Local, of current_date and of times that gain or lose an offset. In a file from Kettle, Local unless given.",
 	}
 }
 
 func readZone(options *loader.Options) (*time.Location, error) {
+	if options.Kettle() && !options.Has("timezone") {
+		return time.Local, nil
+	}
 	zone, err := time.LoadLocation(options.Text("timezone"))
 	if err != nil {
 		return nil, options.Invalidf("timezone", "%w", err).Hintf("Name a zone such as Europe/Oslo or UTC.")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -20,6 +21,7 @@ func selectSpec() *loader.Spec {
 		Inputs: loader.OneInput, Ports: mainPort(), Streams: true,
 		Options: typingOptions(loader.FieldOption,
 			loader.Option{Name: "keep", Type: loader.ListOption, Of: loader.FieldOption, Help: `The fields to pass on, in this order; "*" stands for all the others. Unless given, all.`},
+			loader.Option{Name: "alphabetical", Type: loader.BooleanOption, Help: `Put the fields that "*" stands for in the order of their names.`},
 			loader.Option{Name: "drop", Type: loader.ListOption, Of: loader.FieldOption, Help: "The fields to leave out."},
 			loader.Option{Name: "rename", Type: loader.MappingOption, Keys: loader.FieldOption, Help: "Old name to new name."},
 		),
@@ -59,7 +61,11 @@ func (s *selector) choose(in *loader.Input) ([]int, error) {
 		return nil, err
 	}
 	if others >= 0 || len(keep) == 0 {
-		kept = slices.Insert(kept, max(others, 0), except(len(in.Fields()), kept)...)
+		rest := except(len(in.Fields()), kept)
+		if s.options.Bool("alphabetical") {
+			slices.SortFunc(rest, func(a, b int) int { return strings.Compare(in.Fields()[a].Name, in.Fields()[b].Name) })
+		}
+		kept = slices.Insert(kept, max(others, 0), rest...)
 	}
 	if kept = slices.DeleteFunc(kept, func(at int) bool { return slices.Contains(dropped, at) }); len(kept) == 0 && len(dropped) > 0 {
 		return nil, s.options.Invalidf("drop", "drop leaves no field")
