@@ -8,6 +8,7 @@ import (
 func stepTypes() []stepType {
 	return slices.Concat(
 		flowSteps(),
+		rowSteps(),
 		sourceSteps(),
 		tableSteps(),
 	)
