@@ -21,11 +21,13 @@ type Home struct {
 	LookupEnv func(string) (string, bool)
 }
 
-func (h Home) env(name string) (value string) {
+func (h Home) env(name string) string {
 	if h.LookupEnv != nil {
-		value, _ = h.LookupEnv(name)
+		if value, set := h.LookupEnv(name); set {
+			return value
+		}
 	}
-	return value
+	return ""
 }
 
 // places lists where one of Kettle's own files may be.
