@@ -20,7 +20,7 @@ func BuildUpTo(doc *Document, setup Setup, tap Tap) (pipeline *Pipeline, sources
 	if err != nil {
 		return nil, nil, err
 	}
-	reader := &node{name: tap.Reader.Kind, spec: tap.Reader, options: &Options{}, place: Place{File: doc.File}}
+	reader := &node{name: tap.Reader.Kind, spec: tap.Reader, options: &Options{variables: &variables{}}, place: Place{File: doc.File}}
 	if reader.from, err = tap.find(slices.Concat(nodes, b.whole.calls), b.whole.last); err != nil {
 		return nil, nil, err
 	}
