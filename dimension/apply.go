@@ -77,7 +77,7 @@ func isAction(actions ...string) string {
 func (l *load) stamped(set []connectors.Assignment) []connectors.Assignment {
 	for _, c := range l.columns {
 		isSet := func(a connectors.Assignment) bool { return a.Column == l.Quote(c.Name) }
-		if c.role == UpdatedAt {
+		if c.role == UpdatedAt || c.role == ChangedAt {
 			set = append(set, l.assign(c, l.Literal(l.timing.stamp(c), c.Column)))
 		} else if c.SelfUpdating && c.role != "" && !slices.ContainsFunc(set, isSet) {
 			set = append(set, l.assign(c, l.of("d", c)))

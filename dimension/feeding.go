@@ -14,11 +14,18 @@ import (
 // in every new version, so it is refused unless the database or `carry` gives it one.
 func (l *layout) feed(session *connectors.Session, fields []loader.Field, o options, last *record) error {
 	reserved := names(l.with(slices.Concat(managedRoles, derivedRoles, []Role{Carry})...))
-	match, err := session.Match(l.table, fields, slices.Concat(o.key, o.columns), reserved...)
+	var unlisted []string
+	if o.onlyListed {
+		unlisted = session.Unlisted(l.table, slices.Concat(o.key, o.columns, o.listedPairs()))
+	}
+	match, err := session.Match(l.table, fields, slices.Concat(o.key, o.columns), slices.Concat(reserved, unlisted)...)
 	if err != nil {
 		return err
 	}
 	l.spare = slices.DeleteFunc(match.Spare, func(field int) bool { return o.isSignal(fields, field) })
+	if o.onlyListed {
+		l.spare = nil
+	}
 	var unfed []string
 	var faults []error
 	for i, c := range l.columns {
@@ -28,6 +35,10 @@ func (l *layout) feed(session *connectors.Session, fields []loader.Field, o opti
 		}
 		switch {
 		case c.field >= 0, c.role == Current, !slices.Contains(l.attributes(), c):
+		case slices.Contains(unlisted, c.Name):
+			if c.role = ""; c.NotNull && !c.HasDefault {
+				c.role = Carry
+			}
 		case c.role == Versioned && c.HasDefault && !l.isFollowed(c) && !last.hasFed(c.Name) && (l.managed[CurrentFlag] != nil || !looksLike(CurrentFlag, c.Column)):
 			c.role = ""
 		default:
@@ -85,10 +96,20 @@ func (l *layout) changesKey(last *record) bool {
 	})
 }
 
-func (l *layout) feeds() []connectors.Feed {
+// listedPairs has the columns that the options overwrite, fixed and their like name.
+func (o *options) listedPairs() (pairs loader.Pairs) {
+	for _, role := range listedRoles {
+		for _, name := range o.listed[role] {
+			pairs = append(pairs, loader.Pair{Key: name})
+		}
+	}
+	return pairs
+}
+
+func (l *load) feeds() []connectors.Feed {
 	var feeds []connectors.Feed
 	for _, c := range l.fed() {
-		feeds = append(feeds, connectors.Feed{Column: c.Column, Field: c.field, Guessed: l.guessed.has(c), Key: c.role == BusinessKey})
+		feeds = append(feeds, connectors.Feed{Column: c.Column, Field: c.field, Guessed: l.guessed.has(c), Key: c.role == BusinessKey, EmptyIsNull: l.scope.Input().EmptyIsNull()})
 	}
 	return feeds
 }

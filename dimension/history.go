@@ -149,7 +149,7 @@ func (r *record) settings(table *connectors.Table) (settings []loader.Setting) {
 		} else if slices.Contains(derivedRoles, role) {
 			settings = append(settings, loader.Setting{Name: name, Value: recordedPairs(list, table)})
 			continue
-		} else if !slices.Contains([]string{"unknown_member", "sequence", "first_from"}, name) {
+		} else if !slices.Contains([]string{"unknown_member", "unknown_key", "sequence", "first_from"}, name) {
 			continue
 		}
 		setting := loader.Setting{Name: name, Value: list}

@@ -14,6 +14,7 @@ type intake struct {
 	positions connectors.Positions
 	read      int64
 	staged    int64
+	keyless   int64 // rows that were left out, and are not among those read
 	deleted   int64 // of a snapshot, the rows that close their member
 	direct    int64 // rows that went straight into the dimension
 	digest    int64 // of those
@@ -51,7 +52,7 @@ func (l *load) stageRows(ctx context.Context) error {
 	stager.writer.AfterChunk = stager.planAhead
 	if err := l.scope.Each(ctx, func(source *loader.Batch) error {
 		batch, err := l.readRows(ctx, source)
-		if err != nil {
+		if err != nil || batch.Len() == 0 {
 			return err
 		}
 		return stager.add(ctx, batch)
@@ -64,7 +65,7 @@ func (l *load) stageRows(ctx context.Context) error {
 func (l *load) checkKeys(batch *loader.Batch) error {
 	keys := batch.Columns[:len(l.keys)]
 	for row, span := range keys[0].Spans {
-		if span.Start >= span.End && !slices.ContainsFunc(keys, func(part loader.Vector) bool { return part.Spans[row].Start < part.Spans[row].End }) {
+		if span.Start >= span.End && lacksKey(keys, row) {
 			return l.noKey().InRow(batch, row)
 		}
 	}

@@ -17,16 +17,19 @@ func junkSpec(limits lookupLimits) *loader.Spec {
 	surrogate, _ := Spec().Option(string(SurrogateKey))
 	surrogate.Help = "The column that numbers the combinations. By default the one-column primary key; in a new dim_x, x_key."
 	sequence, _ := Spec().Option("sequence")
+	insertedAt, _ := Spec().Option(string(InsertedAt))
 	return &loader.Spec{
 		Kind: junkKind, Category: "Warehouse", Summary: "Add to each row the key of its combination of values, inserting those that are new.",
 		Help:    "NULL matches NULL. A missing table is created. Where the table has a combination twice, rows get the lower key.",
 		Example: "- junk_dimension:\n    connection: dw\n    table: dim_sale_flags\n    key: [channel, payment, is_gift]",
-		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Follows: connectors.FollowsWriters, Writes: connectors.AlwaysWrites,
+		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Follows: connectors.FollowsWriters, Writes: connectors.AlwaysWrites, TakesEmptyText: true,
 		Options: []loader.Option{
 			connectors.ConnectionOption(),
 			{Name: "table", Type: loader.TableOption, Required: true, Help: "The dimension, as name or schema.name."},
 			{Name: "key", Type: loader.MappingOption, Required: true, Help: "The columns of the combination, or column to field where the names differ."},
-			keyFieldOption(), surrogate, sequence, memoryOption(), connectors.WithoutRollbackOption(),
+			keyFieldOption(), surrogate, sequence, insertedAt,
+			{Name: "kettle_hash", Type: loader.TextOption, Help: "A column for the hash code by which Kettle finds a combination. Ladle writes it and does not read it."},
+			connectors.CreateOption(), connectors.IfTakenOption(), memoryOption(), connectors.WithoutRollbackOption(),
 		},
 		New: func(given *loader.Options) (loader.Step, error) {
 			j := &junk{given: given, finder: finder{
@@ -54,7 +57,7 @@ func (j *junk) Describe(ctx context.Context, scope *loader.Scope) (rows loader.R
 	if _, has := session.Dialect.(connectors.Sequencer); j.given.Text("sequence") != "" && !has {
 		return rows, j.given.Invalidf("sequence", "%s has no sequences", session.Dialect.Traits().Name)
 	}
-	table, err := session.Find(ctx, j.given.Text("table"))
+	table, err := session.FindTarget(ctx, j.given)
 	if err != nil {
 		return rows, err
 	}
@@ -95,6 +98,12 @@ func (j *junk) planTable(session *connectors.Session, name connectors.TableName,
 		}
 		table.Columns = append(table.Columns, c)
 	}
+	if name := j.given.Text(string(InsertedAt)); name != "" {
+		table.Columns = append(table.Columns, session.NewColumn(name, managedTypes[InsertedAt], false))
+	}
+	if name := j.given.Text("kettle_hash"); name != "" {
+		table.Columns = append(table.Columns, session.NumberColumn(name))
+	}
 	return table, nil
 }
 
@@ -103,7 +112,13 @@ func (j *junk) open(ctx context.Context, session *connectors.Session, table *con
 	if t.load, err = openPlain(session, table, j.given); err != nil {
 		return err
 	}
-	t.options.sequence = j.given.Text("sequence")
+	t.options.sequence, t.options.countsKeys = j.given.Text("sequence"), j.given.IsNull("sequence")
+	if j.stamp, err = j.ownColumn(t, string(InsertedAt), loader.Kind.IsTime); err != nil {
+		return err
+	}
+	if j.hash, err = j.ownColumn(t, "kettle_hash", loader.Kind.IsNumber); err != nil {
+		return err
+	}
 	if t.by, err = t.findColumns(j.given, "key", j.given.Pairs("key")); err != nil {
 		return err
 	}
@@ -112,12 +127,27 @@ func (j *junk) open(ctx context.Context, session *connectors.Session, table *con
 		switch isPart := slices.Contains(t.by, c); {
 		case isPart && (c == t.surrogate() || c.Computed):
 			faults = append(faults, j.given.Invalidf("key", "%s cannot be part of the combination, as Ladle or the database fills it", c.Name))
-		case !isPart && c != t.surrogate() && c.NotNull && !c.HasDefault:
+		case !isPart && c != t.surrogate() && c != j.stamp && c != j.hash && c.NotNull && !c.HasDefault:
 			faults = append(faults, j.given.Invalidf("key", "no field feeds the column %s of %s, which does not allow NULL", c.Name, table.Name.Name).
 				Hintf("Add it to key, or give it a default."))
 		}
 	}
 	return errors.Join(append(faults, j.bind(ctx, t))...)
+}
+
+// ownColumn finds a column that the step fills by itself. It is nil unless the option is given.
+func (j *junk) ownColumn(t *lookupTable, option string, suits func(loader.Kind) bool) (*column, error) {
+	if j.given.Text(option) == "" {
+		return nil, nil
+	}
+	found, err := t.findColumns(j.given, option, loader.Pairs{{Key: j.given.Text(option)}})
+	if err != nil {
+		return nil, err
+	}
+	if c := found[0]; !suits(c.Type.Kind) {
+		return nil, j.given.Invalidf(option, "%s cannot be the %s: it is %s", c.Name, option, c.describe())
+	}
+	return found[0], nil
 }
 
 func (j *junk) Prepare(ctx context.Context, scope *loader.Scope) error {

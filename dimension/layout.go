@@ -122,7 +122,7 @@ func (l *layout) checkTypes(traits connectors.Traits, o options) error {
 			faults = append(faults, o.given.Invalidf(string(role), "%s cannot be the %s: it is %s, and must be %s", c.Name, role, c.describe(), what))
 		}
 	}
-	for _, role := range []Role{ValidFrom, ValidTo, InsertedAt, UpdatedAt} {
+	for _, role := range []Role{ValidFrom, ValidTo, InsertedAt, UpdatedAt, ChangedAt} {
 		if c := l.managed[role]; c != nil && traits.LooseTypes && (c.Type.Kind == loader.Text || c.Type.Kind == loader.Untyped) {
 			c.Type, c.Inexact = loader.Type{Kind: loader.Timestamp, Scale: 6}, false
 		}

@@ -53,7 +53,7 @@ func (l *load) Describe(ctx context.Context, scope *loader.Scope) (_ loader.Rows
 	if _, has := l.session.Dialect.(connectors.Sequencer); l.options.sequence != "" && !has {
 		return loader.Rows{}, l.options.given.Invalidf("sequence", "%s has no sequences", l.session.Dialect.Traits().Name)
 	}
-	table, err := l.session.Find(ctx, l.options.table)
+	table, err := l.session.FindTarget(ctx, l.options.given)
 	if err != nil {
 		return loader.Rows{}, err
 	}

@@ -183,7 +183,9 @@ func (f *finder) describeRows(ctx context.Context, added []string, maker *loader
 		if i == 0 && field.Type.Kind.IsNumber() {
 			field.Type = loader.Type{Kind: loader.Integer}
 		}
-		if slices.ContainsFunc(rows.Fields, func(other loader.Field) bool { return loader.PlainName(other.Name) == loader.PlainName(field.Name) }) {
+		if name, allowed := connectors.AddedName(rows.Fields, field.Name, f.scope.Options()); allowed {
+			field.Name = name
+		} else {
 			hint := "Give it another name with key_field."
 			if i > 0 {
 				hint = "Give it another name, as in attributes: {" + c.Name + ": " + subject(f.table.Name.Name) + "_" + loader.PlainName(c.Name) + "}."

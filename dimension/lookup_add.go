@@ -9,7 +9,7 @@ import (
 
 // Grouping leaves it to the database which values of its own types are the same.
 const distinctKeysSQL = `
-(select min(s.ladle_row) as ladle_row, {key}
+(select min(s.ladle_row) as ladle_row, {key}{hash}
 from {keys} s
 group by {grouping})`
 
@@ -24,7 +24,11 @@ func (f *finder) distinctKeys() string {
 			grouping = append(grouping, f.Exact(f.of("s", c), c.Column))
 		}
 	}
-	return connectors.FillSQL(distinctKeysSQL, "key", f.list("s", f.by), "keys", f.session.Quote(f.keyStage.Name), "grouping", commas(grouping))
+	hash := ""
+	if f.hash != nil {
+		hash = ", min(s.ladle_hash) as ladle_hash"
+	}
+	return connectors.FillSQL(distinctKeysSQL, "hash", hash, "key", f.list("s", f.by), "keys", f.session.Quote(f.keyStage.Name), "grouping", commas(grouping))
 }
 
 // insertKeys adds a row with a new surrogate key for each staged key. A dry run adds them to its scratch table.
@@ -35,6 +39,16 @@ func (f *finder) insertKeys(ctx context.Context) (int64, error) {
 		if target, source = f.session.Quote(f.imagined.Name), randomKeys; f.hasNumberedKeys() {
 			source = countedKeys
 		}
+	}
+	if f.hash != nil && f.imagined == nil {
+		columns, values = append(columns, f.hash), append(values, "s.ladle_hash")
+	}
+	if f.stamp != nil && f.imagined == nil {
+		now, err := f.session.Clock(ctx)
+		if err != nil {
+			return 0, err
+		}
+		columns, values = append(columns, f.stamp), append(values, f.Literal(timing{clock: now}.stamp(f.stamp), f.stamp.Column))
 	}
 	switch source {
 	case countedKeys:

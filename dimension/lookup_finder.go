@@ -61,6 +61,8 @@ type finder struct {
 	estimate int64     // of the table's rows
 	endStyle *endStyle // found only once a row hangs on it
 
+	stamp, hash *column // filled in the rows that insertKeys adds; or nil
+
 	keyStage   *connectors.Table
 	noKeyStage error     // why there is none
 	staged     []keyHash // by ladle_row
@@ -82,6 +84,7 @@ func (f *finder) bind(ctx context.Context, t *lookupTable) error {
 	}
 	f.lookupTable, f.zone = t, now.Location()
 	f.hasher, f.fields = &keyHasher{seed: rand.Uint64(), columns: t.by}, f.scope.Input().Fields()
+	f.emptyIsNull = f.scope.Input().EmptyIsNull()
 	return f.setUp(t, f.zone)
 }
 

@@ -64,7 +64,11 @@ func (k *keySet) arranged(from, to []string) (batches []*loader.Batch) {
 // makeKeyStage makes the scratch table for keys: ladle_row, which numbers them, and their parts.
 func (f *finder) makeKeyStage(ctx context.Context) (err error) {
 	row := f.session.NewColumn("ladle_row", loader.Type{Kind: loader.Integer}, false)
-	f.keyStage, err = f.session.NewScratch(ctx, "keys", slices.Concat([]connectors.Column{row}, plain(f.by)))
+	columns := slices.Concat([]connectors.Column{row}, plain(f.by))
+	if f.hash != nil {
+		columns = append(columns, f.session.NumberColumn("ladle_hash"))
+	}
+	f.keyStage, err = f.session.NewScratch(ctx, "keys", columns)
 	return err
 }
 
@@ -114,7 +118,11 @@ func (f *finder) stageKeys(ctx context.Context, keys *keySet) error {
 				f.nullParts[c] = true
 			}
 		}
-		if err := writer.Write(ctx, batch.With(slices.Concat([]loader.Vector{connectors.NumberVector(numbers)}, batch.Columns))); err != nil {
+		columns := slices.Concat([]loader.Vector{connectors.NumberVector(numbers)}, batch.Columns)
+		if f.hash != nil {
+			columns = append(columns, f.kettleHashes(batch))
+		}
+		if err := writer.Write(ctx, batch.With(columns)); err != nil {
 			return err
 		}
 	}

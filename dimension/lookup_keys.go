@@ -80,8 +80,9 @@ type prober struct {
 	// strict refuses a key that does not fit, and anyKey takes one that is all NULL.
 	strict, anyKey bool
 	// wholeDays takes a time for the midnight before it.
-	wholeDays bool
-	probe     probe
+	wholeDays   bool
+	emptyIsNull bool
+	probe       probe
 }
 
 func (p *prober) setUp(t *lookupTable, zone *time.Location) error {
@@ -98,6 +99,7 @@ func (p *prober) setUp(t *lookupTable, zone *time.Location) error {
 	guessed := t.guessedTypes()
 	for i, c := range t.by {
 		to := typeHeld(c)
+		to.EmptyIsNull = to.EmptyIsNull || p.emptyIsNull && to.Kind == loader.Text
 		if p.wholeDays {
 			to = loader.Type{Kind: loader.Date}
 		}

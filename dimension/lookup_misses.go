@@ -17,6 +17,7 @@ type missRules struct {
 	unknownKey          string
 	keyGiven, keyIsNull bool
 	nullWithoutRow      bool
+	onlyKey             bool    // the attributes stay NULL
 	mostRows, mostShare float64 // infinite for no limit
 	unknown             connectors.Row
 	byReason            [missReasons]int64
@@ -32,6 +33,7 @@ func readMissRules(given *loader.Options) (missRules, error) {
 	m := noMissLimits()
 	m.refuse, m.unknownKey = given.Text("on_miss") == "error", given.Text("unknown_key")
 	m.keyGiven, m.keyIsNull = given.Has("unknown_key"), given.IsNull("unknown_key")
+	m.onlyKey = given.Text("on_miss") == "unknown_key"
 	limit, err := given.RowLimit("max_unknown")
 	m.mostRows, m.mostShare = limit.Rows, limit.Percent
 	return m, err
@@ -108,8 +110,8 @@ func (f *finder) readUnknown(ctx context.Context) (connectors.Row, error) {
 	if err != nil && m.keyGiven {
 		return nil, loader.Invalidf("unknown_key does not suit %s: %w", f.surrogate().Name, err)
 	}
-	found := false
-	if err == nil && !f.table.Missing {
+	found := m.onlyKey && err == nil
+	if err == nil && !f.table.Missing && !found {
 		if found, err = f.readAttributes(ctx, key, row); err != nil {
 			return nil, err
 		}

@@ -1,9 +1,9 @@
 package dimension
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -28,20 +28,13 @@ func (p *passingLoad) Describe(ctx context.Context, scope *loader.Scope) (loader
 			return rows, err
 		}
 	}
-	// Only a delete has no version.
-	p.finder.misses.nullWithoutRow = true
+	// Only a delete, or a row without a key, has no version.
+	p.finder.misses.nullWithoutRow, p.finder.misses.unknownKey = true, number(p.options.unknownKey)
 	p.kept = scope.Input().Keep()
 	if err := p.bindFinder(ctx); err != nil {
 		return rows, err
 	}
-	taken := loader.FieldNames(scope.Input().Fields())
-	for i, name := range taken {
-		taken[i] = loader.PlainName(name)
-	}
-	name := p.surrogate().Name
-	for slices.Contains(taken, loader.PlainName(name)) {
-		name += "_1"
-	}
+	name := connectors.FreeName(scope.Input().Fields(), cmp.Or(p.options.given.Text("key_field"), p.surrogate().Name))
 	return p.finder.describeRows(ctx, []string{name}, nil)
 }
 

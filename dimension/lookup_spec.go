@@ -20,7 +20,7 @@ const (
 // layoutOptions are those of the dimension step that say which column is which.
 var layoutOptions = []string{
 	"surrogate_key", "valid_from", "valid_to", "open_end", "unknown_member",
-	"version", "current_flag", "inserted_at", "updated_at", "first_from", "sequence",
+	"version", "current_flag", "inserted_at", "updated_at", "changed_at", "first_from", "sequence",
 }
 
 // LookupSpec describes the dimension_lookup step.
@@ -35,16 +35,16 @@ func lookupSpec(limits lookupLimits) *loader.Spec {
 		keyFieldOption(),
 		{Name: "attributes", Type: loader.MappingOption, Help: "Columns of the version to add too, or column to the name of its field."},
 		{
-			Name: "on_miss", Type: loader.ChoiceOption, Default: "unknown", Choices: []string{"unknown", "error", "infer"},
-			Help: "A row that finds no version gets the unknown member, or stops the run. With `infer`, a key that has no version at all gets a placeholder.",
+			Name: "on_miss", Type: loader.ChoiceOption, Default: "unknown", Choices: []string{"unknown", "unknown_key", "error", "infer"},
+			Help: "A row that finds no version gets the unknown member, gets only its key, or stops the run. With `infer`, a key that has no version at all gets a placeholder.",
 		},
 		{Name: "unknown_key", Type: loader.TextOption, Default: "0", Nullable: true, Help: "The surrogate key of the unknown member, or null."},
 		{Name: "max_unknown", Type: loader.TextOption, Help: "Refuse the run if more rows than this get the unknown member: a number, or a share such as 1%."},
 		{
-			Name: "on_many", Type: loader.ChoiceOption, Default: "error", Choices: []string{"error", "first", "last"},
+			Name: "on_many", Type: loader.ChoiceOption, Default: "error", KettleDefault: "first", Choices: []string{"error", "first", "last"},
 			Help: "What to do where several versions match. They are in the order of their starts, then of their surrogate keys.",
 		},
-		memoryOption(), connectors.WithoutRollbackOption(),
+		memoryOption(), connectors.IfTakenOption(), connectors.WithoutRollbackOption(),
 		{
 			Name: "ends", Type: loader.ChoiceOption, Choices: []string{string(ExclusiveEnds), string(InclusiveEnds)},
 			Help: "Whether a version is still valid on the day, or in the second, at which it ends. By default as most of the table's versions meet.",
@@ -117,6 +117,9 @@ func layoutSettings(given *loader.Options) (settings []loader.Setting) {
 			setting.Value = strconv.FormatBool(given.Bool(name))
 		}
 		settings = append(settings, setting)
+	}
+	if key, err := strconv.Atoi(given.Text("unknown_key")); err == nil && key > 0 {
+		settings = append(settings, loader.Setting{Name: "unknown_key", Value: given.Text("unknown_key")})
 	}
 	return settings
 }

@@ -23,6 +23,8 @@ func (l *load) firstVersionValue(c *column) sql.NullString {
 		value = l.timing.openEnd
 	case CurrentFlag:
 		value.String = l.flag(true)
+	case ChangedAt:
+		value = sql.NullString{String: l.timing.stamp(c), Valid: c.NotNull}
 	default:
 		value.String = l.timing.stamp(c)
 	}
@@ -40,12 +42,16 @@ func (l *load) addUnknownMember(ctx context.Context) error {
 	if !l.options.unknownMember || !l.reservesKeys || l.survey.hasUnknown {
 		return nil
 	}
-	l.survey.hasUnknown, l.addedUnknown = true, true
+	// Kettle adds it with the first row, and a key other than 0 may be a member's.
+	if l.intake.read+l.intake.keyless == 0 && l.scope != nil && l.scope.Kettle() || l.options.unknownKey != 0 && l.survey.highestKey > 0 {
+		return nil
+	}
+	l.survey.hasUnknown, l.addedUnknown, l.survey.highestKey = true, true, max(l.survey.highestKey, l.options.unknownKey)
 	columns := l.owned()
 	values := l.each(columns, func(c *column) string {
 		switch {
 		case c.role == SurrogateKey:
-			return "0"
+			return number(l.options.unknownKey)
 		case c.role == VersionNumber:
 			return "1"
 		case !c.NotNull:
@@ -95,6 +101,7 @@ func (l *load) keySource() keySource {
 	switch c := l.surrogate(); {
 	case l.options.sequence != "":
 		return sequenceKeys
+	case l.options.countsKeys && l.hasNumberedKeys():
 	case c.Identity || c.HasDefault && makesKeys.MatchString(c.Default):
 		return defaultKeys
 	case !l.hasNumberedKeys():

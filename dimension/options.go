@@ -19,7 +19,7 @@ var defaultFirstFrom = time.Date(1900, 1, 1, 0, 0, 0, 0, time.UTC)
 // The roles that one column has, which Ladle fills itself; those given by lists; and those
 // of columns that follow another.
 var (
-	managedRoles = []Role{SurrogateKey, VersionNumber, ValidFrom, ValidTo, CurrentFlag, InsertedAt, UpdatedAt}
+	managedRoles = []Role{SurrogateKey, VersionNumber, ValidFrom, ValidTo, CurrentFlag, InsertedAt, UpdatedAt, ChangedAt}
 	listedRoles  = []Role{Overwrite, OverwriteCurrent, Fixed, Carry}
 	derivedRoles = []Role{Previous, Current}
 )
@@ -34,7 +34,11 @@ type options struct {
 	currentTable      string
 	versionNamed      bool // else the table need not have the column
 	sequence          string
+	countsKeys        bool // also where the column could make them
 	unknownMember     bool
+	unknownKey        int64
+	skipsKeyless      bool
+	onlyListed        bool
 
 	openEnd   openEnd
 	firstFrom *loader.Moment // nil for the time of the load or row
@@ -62,6 +66,8 @@ func readOptions(given *loader.Options) (options, error) {
 		connection: given.Text("connection"), table: given.Text("table"), key: connectors.KeyPairs(given), columns: given.Pairs("columns"),
 		managed: map[Role]string{}, listed: map[Role][]string{}, versionNamed: given.Has("version"),
 		sequence: given.Text("sequence"), unknownMember: given.Bool("unknown_member"),
+		countsKeys: given.IsNull("sequence"), unknownKey: int64(given.Int("unknown_key")),
+		skipsKeyless: given.Text("no_key") == "unknown", onlyListed: connectors.OnlyListed(given),
 		duplicates: given.Text("duplicates"), closeMissing: given.Text("missing") == "close",
 		addColumns: given.Text("new_columns") == "add", given: given,
 		derived:      map[Role]loader.Pairs{Previous: given.Pairs("previous"), Current: given.Pairs("current")},

@@ -188,6 +188,11 @@ func (l *load) addPlaceholders(ctx context.Context, rows int64) error {
 	if err := l.checkRoom(rows); err != nil {
 		return err
 	}
+	if l.options.given.Has("unknown_member") {
+		if err := l.addUnknownMember(ctx); err != nil {
+			return err
+		}
+	}
 	err := l.insertVersions(ctx, insertion{
 		purpose: "add the placeholders", source: "{strangers} e", order: "e.ladle_row", rows: rows,
 		value: func(c *column) string {

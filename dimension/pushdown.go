@@ -102,14 +102,17 @@ func (l *load) canLeaveOutUnchanged(ctx context.Context, pushdown *connectors.Pu
 func (l *load) checkStagedKeys(ctx context.Context) error {
 	empty := l.each(l.keys, func(c *column) string {
 		if c.Type.Kind == loader.Text && !c.Type.UUID {
-			return "coalesce(" + l.Length(l.of("s", c), false) + ", 0) = 0"
+			return "coalesce(" + l.Length(l.Quote(c.Name), false) + ", 0) = 0"
 		}
-		return l.of("s", c) + " is null"
+		return l.Quote(c.Name) + " is null"
 	})
 	rows, err := l.session.Rows(ctx, l.statement("look for a row without a key", "select min(s.ladle_row) from {stage} s where {empty}",
 		"empty", connectors.And(empty...)), 1)
 	if err != nil || !rows[0][0].Valid {
 		return err
+	}
+	if l.options.skipsKeyless {
+		return l.unstageKeyless(ctx, connectors.And(empty...))
 	}
 	if l.intake.marked {
 		return loader.Errorf("a row has no key: %s is empty", commas(names(l.keys))).Hintf("%s", l.noKey().Hint)

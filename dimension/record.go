@@ -193,6 +193,9 @@ func (l *load) settledOptions() map[string][]string {
 	if l.timing.openEnd.Valid {
 		o["open_end"] = []string{l.timing.openEnd.String}
 	}
+	if l.options.unknownKey != 0 {
+		o["unknown_key"] = []string{number(l.options.unknownKey)}
+	}
 	for _, name := range []string{
 		"sequence", "first_from", "duplicates", "missing", "max_missing", "new_columns", "current_table", "effective", "deleted_when",
 	} {

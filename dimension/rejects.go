@@ -29,7 +29,9 @@ func (l *load) makeSpared(ctx context.Context) error {
 func (l *load) readRows(ctx context.Context, source *loader.Batch) (*loader.Batch, error) {
 	now, earliest := l.timing.now, l.timing.earliest
 	batch, err := l.reader.read(ctx, source)
-	if err == nil {
+	if err == nil && l.options.skipsKeyless {
+		batch = l.withoutKeyless(batch)
+	} else if err == nil {
 		err = l.checkKeys(batch)
 	}
 	blamed, isRow := errors.AsType[*loader.RowError](err)

@@ -79,6 +79,7 @@ const (
 	CurrentFlag      Role = "current_flag"
 	InsertedAt       Role = "inserted_at"
 	UpdatedAt        Role = "updated_at"
+	ChangedAt        Role = "changed_at"
 	Versioned        Role = "versioned" // type 2: any column that no option names
 	Overwrite        Role = "overwrite"
 	OverwriteCurrent Role = "overwrite_current"

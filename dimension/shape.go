@@ -15,6 +15,7 @@ var managedTypes = map[Role]loader.Type{
 	SurrogateKey: {Kind: loader.Integer}, VersionNumber: {Kind: loader.Integer}, CurrentFlag: {Kind: loader.Boolean},
 	ValidFrom: {Kind: loader.Timestamp, Scale: 6}, ValidTo: {Kind: loader.Timestamp, Scale: 6},
 	InsertedAt: {Kind: loader.Timestamp, Scale: 6}, UpdatedAt: {Kind: loader.Timestamp, Scale: 6},
+	ChangedAt: {Kind: loader.Timestamp, Scale: 6},
 }
 
 // planTable designs a missing table. Without types, as for a check, all fields are text.

@@ -139,7 +139,7 @@ func (l *load) logOldValues(ctx context.Context) error {
 // closesPlainly reports whether closing changes only ends and flags, and those from the usual ones.
 func (l *load) closesPlainly() bool {
 	return l.edits.marked[oddMark] == 0 &&
-		!slices.ContainsFunc(l.columns, func(c *column) bool { return c.role == UpdatedAt || c.SelfUpdating })
+		!slices.ContainsFunc(l.columns, func(c *column) bool { return c.role == UpdatedAt || c.role == ChangedAt || c.SelfUpdating })
 }
 
 // keepUndo completes the next record once the edits are applied, and forgets the oldest load.
@@ -256,5 +256,5 @@ func inLog(alias string, load int64, entry string) string {
 }
 
 func (l *load) unknownVersion() connectors.Statement {
-	return l.statement("", "{dimension} d where {surrogate key} = 0")
+	return l.statement("", "{dimension} d where {surrogate key} = "+number(l.options.unknownKey))
 }

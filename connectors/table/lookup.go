@@ -38,7 +38,6 @@ func LookupSpec() *loader.Spec {
 				Help: "A row with no match gets the defaults, is left out, or is a bad row.",
 			},
 			{Name: "defaults", Type: loader.MappingOption, Help: "Added field to its value in a row with no match. Otherwise that is NULL."},
-			{Name: "types", Type: loader.MappingOption, Help: "Added field to its type, where that is not its column's."},
 			compareOption(), connectors.IfTakenOption(),
 			{Name: "memory_mb", Type: loader.IntegerOption, Default: "200", Help: "The megabytes of answers to keep."},
 		},
@@ -62,8 +61,7 @@ type lookup struct {
 
 	keys, values []connectors.Column
 	added        []loader.Field
-	retypers     []*convert.Converter // nil for a field of its column's type
-	defaults     []loader.Vector      // of one row
+	defaults     []loader.Vector // of one row
 	order        []ordering
 	where        string // in parentheses, with its :names; or empty
 
@@ -91,7 +89,7 @@ func (l *lookup) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	if err := errors.Join(l.readKey(), l.readFields(), l.readOrder()); err != nil {
 		return rows, err
 	}
-	if err := errors.Join(l.readTypes(), l.readDefaults(), l.readWhere(ctx)); err != nil {
+	if err := errors.Join(l.readDefaults(), l.readWhere(ctx)); err != nil {
 		return rows, err
 	}
 	rows.Fields, err = withFields(scope.Input().Fields(), l.options, "fields", l.added...)
@@ -182,6 +180,33 @@ func (l *lookup) refusesSeveral() bool {
 	return l.options.Text("on_many") == "error" || !l.options.Has("on_many") && !l.options.Has("order_by")
 }
 
+func (l *lookup) readDefaults() error {
+	l.defaults = make([]loader.Vector, len(l.added))
+	for i := range l.defaults {
+		l.defaults[i].AppendNull()
+	}
+	names := loader.FieldNames(l.added)
+	for _, pair := range l.options.Pairs("defaults") {
+		at := loader.NewNameIndex(names).Find(pair.Key)
+		if at < 0 {
+			return l.options.Invalidf("defaults", "the step adds no field %s", loader.Show(pair.Key)).Hintf("%s", loader.Suggest(pair.Key, names))
+		}
+		// A word for "unknown" may be longer than any stored value.
+		if t := &l.added[at].Type; t.Kind == loader.Text && t.Length > 0 && len(pair.Value) > t.Length {
+			*t = loader.Type{Kind: loader.Text}
+		}
+		value, err := convert.Value(pair.Value, l.added[at].Type, l.binder.zone)
+		if err != nil {
+			return l.options.Invalidf("defaults", "the default of %s does not suit its column: %w", names[at], err)
+		}
+		if value != "" {
+			l.defaults[at] = loader.Vector{}
+			l.defaults[at].AppendString(value)
+		}
+	}
+	return nil
+}
+
 func (l *lookup) readWhere(ctx context.Context) (err error) {
 	if !l.options.Has("where") {
 		return nil
@@ -233,13 +258,20 @@ func (l *lookup) answer(ctx context.Context, batch *loader.Batch, send sender) e
 			matched = append(matched, row)
 		}
 	}
-	added, err := l.addedValues(ctx, batch, found)
-	if err != nil {
-		return err
-	}
 	if l.missed += int64(len(found) - len(matched)); l.firstMiss == "" && l.missed > 0 {
 		row := slices.IndexFunc(found, func(m match) bool { return m.row == noRow })
 		l.firstMiss = l.showRow(batch, row) + " (" + batch.Place(row).String() + ")"
+	}
+	added := make([]loader.Vector, len(l.added))
+	for i := range added {
+		added[i] = loader.NewVector(len(found), 8*len(found))
+		for _, match := range found {
+			if match.row == noRow {
+				added[i].AppendFrom(&l.defaults[i], 0)
+			} else {
+				added[i].AppendFrom(&l.stored[i], int(match.row))
+			}
+		}
 	}
 	if batch = withColumns(batch, added...); onMiss == "drop" {
 		batch = batch.Keep(matched)

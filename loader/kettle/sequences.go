@@ -29,12 +29,6 @@ func addSequence(s *step) {
 		start, by = strconv.Itoa(first+step*slices.Index(sharers, s)), strconv.Itoa(step*len(sharers))
 	}
 	const usualEnd = "999999999"
-	unless := func(value, usual string) string {
-		if value == usual {
-			return ""
-		}
-		return value
-	}
 	s.emit("sequence", options{"field", field, "start", unless(start, "1"), "step", unless(by, "1"), "end", unless(end, usualEnd)})
 }
 

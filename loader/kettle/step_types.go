@@ -11,6 +11,7 @@ func stepTypes() []stepType {
 		rowSteps(),
 		sourceSteps(),
 		tableSteps(),
+		dimensionSteps(),
 	)
 }
 

@@ -120,11 +120,12 @@ func deleteRows(s *step) {
 }
 
 func databaseLookup(s *step) {
-	s.ignore("cache_size")
+	// Since Kettle 9, a value has the type of its column, whatever the step says.
+	s.ignore("cache_size", "lookup/value/type")
 	finder := s.readFinder()
-	var fields, defaults, types, copies loader.Pairs
+	var fields, defaults, copies loader.Pairs
 	for _, value := range s.all("lookup/value") {
-		column, kind := columnName(value.text("name")), kindOf(value.text("type"))
+		column := columnName(value.text("name"))
 		field := cmp.Or(literally(value.text("rename")), column)
 		fallback := value.text("default")
 		if first, has := fieldFor(fields, column); has && fallback == "" && len(defaults) == 0 {
@@ -134,16 +135,12 @@ func databaseLookup(s *step) {
 		if fields = s.withColumn(fields, column, field); fallback != "" {
 			defaults = append(defaults, loader.Pair{Key: field, Value: literally(fallback)})
 		}
-		if native := nativeType(kind); native != "" && kind != "Binary" {
-			types = append(types, loader.Pair{Key: field, Value: native})
-			s.fields.set(field, knownField{kind: kind, length: -1, precision: -1})
-		}
 	}
 	where := strings.Join(finder.others, " and ")
 	if len(finder.all) == 0 {
 		where = "1 = 1"
 	}
-	settings := append(s.inTable("lookup/"), "key", finder.equal, "where", where, "fields", fields, "types", types, "defaults", defaults)
+	settings := append(s.inTable("lookup/"), "key", finder.equal, "where", where, "fields", fields, "defaults", defaults)
 	if order := strings.TrimSpace(s.text("lookup/orderby")); order != "" {
 		settings = append(settings, "order_by", []string{literally(order)})
 	}
@@ -155,6 +152,8 @@ func databaseLookup(s *step) {
 	}
 	if settings = append(settings, "on_many", onMany); s.flag("lookup/eat_row_on_failure") {
 		settings = append(settings, "on_miss", "drop")
+	} else if s.errorHandling() != nil {
+		settings = append(settings, "on_miss", "error")
 	}
 	if cached && whole {
 		settings = append(settings, "compare", "exact")

@@ -76,7 +76,7 @@ func TestDatabaseLookup(t *testing.T) {
 				"<lookup><table>src</table>"+settings+tagList("value", "name rename type default", values...)+"</lookup>")
 		}
 		byID := findBy("id,=,n")
-		d.gives(lookup(byID+"<orderby>n DESC</orderby>", "a,a,String", "n,m,String,n/a"), "n | a | a_1 | m", "1 | a1 | a1 | 1", "2 | a2 | a4 | 4", "3 | a3 | NULL | n/a")
+		d.gives(lookup(byID+"<orderby>n DESC</orderby>", "a,a,String", "n,m,Integer,-1"), "n | a | a_1 | m", "1 | a1 | a1 | 1", "2 | a2 | a4 | 4", "3 | a3 | NULL | -1")
 		d.gives(lookup(findBy("id,>=,n", "b,IS NOT NULL")+"<orderby>n</orderby><eat_row_on_failure>Y</eat_row_on_failure>", "b,x,None", "b,y,None"),
 			"n | a | x | y", "1 | a1 | b1 | b1", "2 | a2 | b2 | b2")
 		d.fails(lookup(byID+"<fail_on_multiple>Y</fail_on_multiple>", "b,b"), "several rows")
