@@ -32,3 +32,8 @@ func (l *Locale) weekOfMonth(day time.Time) int {
 	start := l.firstWeekStart(day.AddDate(0, 0, 1-day.Day()).Weekday())
 	return (day.Day() - 1 - start + 7) / 7
 }
+
+// WeekRule gives the day on which weeks start, and how many days of its year the first week has at least.
+func (l *Locale) WeekRule() (firstDay time.Weekday, minimalDays int) {
+	return l.firstDay, l.minimalDays
+}

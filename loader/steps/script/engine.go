@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,9 +25,10 @@ var prelude = sync.OnceValue(func() *goja.Program { return goja.MustCompile("pre
 // engine is one JavaScript runtime with the rows that it has made. One goroutine uses it at a time.
 type engine struct {
 	*step
-	ctx   context.Context
-	scope *loader.Scope
-	vm    *goja.Runtime
+	ctx    context.Context
+	scope  *loader.Scope
+	logger *slog.Logger
+	vm     *goja.Runtime
 
 	classes     struct{ date, bytes *goja.Object }
 	longDecimal *goja.Object // the prototype
@@ -52,13 +54,19 @@ type engine struct {
 	running atomic.Bool
 }
 
-func newEngine(ctx context.Context, s *step, scope *loader.Scope) (*engine, error) {
-	e := &engine{step: s, ctx: ctx, scope: scope, vm: goja.New(), exactTime: goja.NewSymbol("exact time"), skipping: goja.NewSymbol("skip")}
+func bareEngine(ctx context.Context, s *step, logger *slog.Logger, clock time.Time) *engine {
+	e := &engine{step: s, ctx: ctx, logger: logger, vm: goja.New(), exactTime: goja.NewSymbol("exact time"), skipping: goja.NewSymbol("skip")}
 	e.vm.SetParserOptions(parser.WithDisableSourceMaps)
 	e.vm.SetMaxCallStackSize(maxCallDepth)
-	if clock := scope.Clock(); !clock.IsZero() {
+	if !clock.IsZero() {
 		e.vm.SetTimeSource(func() time.Time { return clock })
 	}
+	return e
+}
+
+func newEngine(ctx context.Context, s *step, scope *loader.Scope) (*engine, error) {
+	e := bareEngine(ctx, s, scope.Log(), scope.Clock())
+	e.scope = scope
 	e.made.reset(len(s.declared), nil)
 	err := errors.Join(e.runPrelude(), e.setUpFields(), s.dialect.install(e), e.define(map[string]any{
 		sendName:    func(call goja.FunctionCall) goja.Value { e.send(call.Arguments); return goja.Undefined() },
@@ -92,8 +100,9 @@ func (e *engine) runPrelude() error {
 	run, _ := goja.AssertFunction(value)
 	value, err = run(nil, e.vm.ToValue(map[string]any{
 		"maxLength": maxLength,
+		"inUTC":     e.plan.zone == time.UTC,
 		"parse":     parseTime,
-		"show":      func(date *goja.Object) string { return string(e.appendTime(nil, date)) },
+		"show":      func(date *goja.Object) string { return string(e.appendTime(nil, date, time.UTC)) },
 	}))
 	if err == nil {
 		class := func(name string) *goja.Object { return value.ToObject(e.vm).Get(name).ToObject(e.vm) }
@@ -190,7 +199,7 @@ func (e *engine) log(values []goja.Value) {
 			}
 		}
 	}
-	e.scope.Log().InfoContext(e.ctx, strings.Join(words, " "))
+	e.logger.InfoContext(e.ctx, strings.Join(words, " "))
 }
 
 // advice gives a hint for the errors of JavaScript that have a usual cause here.

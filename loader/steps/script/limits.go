@@ -31,6 +31,10 @@ type limits struct {
 	memory uint64
 }
 
+func readLimits(options *loader.Options) limits {
+	return limits{time: time.Duration(options.Int("max_seconds")) * time.Second, memory: uint64(options.Int("max_memory")) << 20}
+}
+
 // watch interrupts the engines when ctx ends or one passes a limit, until stop is called.
 // Go cannot tell whose memory is whose. So unless a script keeps things from row to row,
 // only the growth during one row counts.

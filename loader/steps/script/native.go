@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
@@ -109,6 +110,8 @@ func (n *native) plan(input, declared []loader.Field) (*plan, error) {
 		return nil, err
 	}
 	b := &binder{native: n, input: input, declared: declared, globals: probe.vm.GlobalObject(), names: namesIn(n.code.tree), lasting: lastingNames(n.start.tree)}
+	b.plan.zone = time.UTC
+	b.layOut()
 	b.bindInput()
 	b.bindDeclared()
 	b.checkKnown(n.start, nil)
@@ -129,6 +132,19 @@ func (n *native) plan(input, declared []loader.Field) (*plan, error) {
 	b.plan.end, faults[2] = n.end.compile("", boundingEdits(n.end), "")
 	b.plan.independent = b.isIndependent()
 	return &b.plan, errors.Join(faults[:]...)
+}
+
+// layOut lets a declared field replace the input field of its name.
+func (b *binder) layOut() {
+	b.plan.fields = slices.Clone(b.input)
+	names := loader.NewNameIndex(loader.FieldNames(b.input))
+	for _, field := range b.declared {
+		place := names.Find(field.Name)
+		if slices.Contains(b.plan.places, place) {
+			b.faults = append(b.faults, b.code.options.Invalidf("fields", "fields names %s twice", b.input[place].Name))
+		}
+		b.plan.declare(field, place)
+	}
 }
 
 func (b *binder) isGlobal(name string) bool { return name == "arguments" || b.globals.Get(name) != nil }

@@ -2,30 +2,33 @@
   'use strict';
   const define = (object, name, value) => Object.defineProperty(object, name, {value, writable: true, configurable: true});
 
-  // Dates know one clock, UTC's. That of the machine would shift some times and skip others.
   const Native = Date, dates = Native.prototype;
-  for (const part of ['FullYear', 'Month', 'Date', 'Day', 'Hours', 'Minutes', 'Seconds', 'Milliseconds']) {
-    define(dates, 'get' + part, dates['getUTC' + part]);
-    if (part !== 'Day') define(dates, 'set' + part, dates['setUTC' + part]);
-  }
-  const showing = (from, to) => function () { return isNaN(this) ? 'Invalid Date' : host.show(this).slice(from, to); };
-  for (const kind of ['to', 'toLocale']) {
-    define(dates, kind + 'String', showing(0));
-    define(dates, kind + 'DateString', showing(0, 10));
-    define(dates, kind + 'TimeString', showing(11));
-  }
-  define(dates, 'getTimezoneOffset', () => 0);
   define(dates, 'getYear', function () { return this.getFullYear() - 1900; });
-  delete dates.setYear;
-  function UTCDate(...parts) {
-    if (!new.target) return String(new Native());
-    if (parts.length > 1) parts = [Native.UTC(...parts)];
-    else if (typeof parts[0] === 'string' || parts[0] instanceof String) parts = [host.parse(String(parts[0]))];
-    return Reflect.construct(Native, parts, new.target);
+
+  // Dates know one clock, UTC's. That of the machine would shift some times and skip others.
+  if (host.inUTC) {
+    for (const part of ['FullYear', 'Month', 'Date', 'Day', 'Hours', 'Minutes', 'Seconds', 'Milliseconds']) {
+      define(dates, 'get' + part, dates['getUTC' + part]);
+      if (part !== 'Day') define(dates, 'set' + part, dates['setUTC' + part]);
+    }
+    const showing = (from, to) => function () { return isNaN(this) ? 'Invalid Date' : host.show(this).slice(from, to); };
+    for (const kind of ['to', 'toLocale']) {
+      define(dates, kind + 'String', showing(0));
+      define(dates, kind + 'DateString', showing(0, 10));
+      define(dates, kind + 'TimeString', showing(11));
+    }
+    define(dates, 'getTimezoneOffset', () => 0);
+    delete dates.setYear;
+    function UTCDate(...parts) {
+      if (!new.target) return String(new Native());
+      if (parts.length > 1) parts = [Native.UTC(...parts)];
+      else if (typeof parts[0] === 'string' || parts[0] instanceof String) parts = [host.parse(String(parts[0]))];
+      return Reflect.construct(Native, parts, new.target);
+    }
+    UTCDate.prototype = dates;
+    define(dates, 'constructor', UTCDate);
+    define(globalThis, 'Date', Object.assign(UTCDate, {now: Native.now, UTC: Native.UTC, parse: text => host.parse(String(text))}));
   }
-  UTCDate.prototype = dates;
-  define(dates, 'constructor', UTCDate);
-  define(globalThis, 'Date', Object.assign(UTCDate, {now: Native.now, UTC: Native.UTC, parse: text => host.parse(String(text))}));
 
   // Nothing can stop a built-in function once it runs, so those that make much of little look first.
   const limit = size => {

@@ -51,11 +51,25 @@ func (e *engine) add(values []goja.Value) {
 	}
 	for i, value := range values[:len(e.outputs)] {
 		if replaced := e.outputs[i].replaced; value == nil && replaced != nil && source != noRow {
+			if i >= len(e.outputs)-e.carried && replaced.converter == nil {
+				e.carry(&e.made.columns[i], &e.batch.Columns[replaced.column])
+				continue
+			}
 			value = e.argument(replaced)
 		}
 		e.store(i, value)
 	}
 	e.made.sources = append(e.made.sources, source)
+}
+
+// carry copies the current row's value as it is.
+func (e *engine) carry(to, from *loader.Vector) {
+	if value, ok := from.At(e.row); ok {
+		e.made.size += len(value)
+		to.Extend(append(to.Data, value...))
+	} else {
+		to.AppendNull()
+	}
 }
 
 // emit sends a copy of the current row, with the declared fields that an object names.

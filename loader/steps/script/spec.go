@@ -7,7 +7,6 @@ package script
 
 import (
 	"errors"
-	"time"
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
@@ -15,6 +14,11 @@ import (
 
 // The options that hold scripts. Messages call a script by its option.
 const startOption, codeOption, endOption = "start", "code", "end"
+
+const (
+	dialectOption, sourcesOption, replacesOption = "dialect", "sources", "replaces"
+	nativeDialect, kettleDialect, valuesDialect  = "ladle", "kettle", "kettle_values"
+)
 
 // Spec describes the step script.
 func Spec() *loader.Spec {
@@ -33,6 +37,12 @@ func Spec() *loader.Spec {
 			{Name: "fields", Type: loader.MappingOption, Help: "The variables that become fields, each with its type. One with the name of an input field replaces it."},
 			{Name: startOption, Type: loader.ScriptOption, Help: "Runs before the first row. Its variables and functions last through all rows."},
 			{Name: endOption, Type: loader.ScriptOption, Help: "Runs after the last row."},
+			{
+				Name: dialectOption, Type: loader.TextOption, Default: nativeDialect, Choices: []string{nativeDialect, kettleDialect, valuesDialect},
+				Help: "`kettle` runs [scripts written for Kettle](kettle-scripts.md), and `kettle_values` those of its compatibility mode.",
+			},
+			{Name: sourcesOption, Type: loader.MappingOption, Help: "In Kettle's dialects: field to variable, where their names differ."},
+			{Name: replacesOption, Type: loader.ListOption, Help: "In Kettle's dialects: the fields that take the place of an input field. Any other is added."},
 			{Name: "max_seconds", Type: loader.IntegerOption, Default: "10", Help: "How long one row, the start or the end may take; 0 for no limit."},
 			{Name: "max_memory", Type: loader.IntegerOption, Default: "1024", Help: "By how many MiB the run's memory may grow under the script; 0 for no limit."},
 		},
@@ -41,9 +51,7 @@ func Spec() *loader.Spec {
 }
 
 func newStep(options *loader.Options) (loader.Step, error) {
-	s := &step{options: options, limits: limits{
-		time: time.Duration(options.Int("max_seconds")) * time.Second, memory: uint64(options.Int("max_memory")) << 20,
-	}}
+	s := &step{options: options, limits: readLimits(options)}
 	var faults []error
 	for _, pair := range options.Pairs("fields") {
 		typ, err := convert.ParseType(pair.Value)
@@ -51,9 +59,16 @@ func newStep(options *loader.Options) (loader.Step, error) {
 			faults = append(faults, options.Invalidf("fields", "%s needs a type, as in {%[1]s: text}: %s", pair.Key, loader.Errors(err)[0].Message).
 				Hintf("%s", loader.Errors(err)[0].Hint))
 		}
-		s.declared = append(s.declared, loader.Field{Name: pair.Key, Type: typ})
+		s.wanted = append(s.wanted, loader.Field{Name: pair.Key, Type: typ})
 	}
 	var err error
-	s.dialect, err = newNative(options)
+	switch dialect := options.Text(dialectOption); {
+	case dialect != nativeDialect:
+		s.dialect, err = newKettle(options, dialect == valuesDialect)
+	case options.Has(sourcesOption) || options.Has(replacesOption):
+		err = options.Invalidf(dialectOption, "%s and %s are for Kettle's dialects", sourcesOption, replacesOption)
+	default:
+		s.dialect, err = newNative(options)
+	}
 	return s, errors.Join(append(faults, err)...)
 }

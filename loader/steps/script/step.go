@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -13,32 +12,24 @@ import (
 const maxEngines = 8
 
 type step struct {
-	options  *loader.Options
-	dialect  dialect
-	limits   limits
-	declared []loader.Field
+	options *loader.Options
+	dialect dialect
+	limits  limits
+	wanted  []loader.Field // by the option fields
 
-	input, fields []loader.Field
+	layout
+	input         []loader.Field
 	declaredNames *loader.NameIndex
-	places        []int // of the declared fields, among all
 	plan          *plan
 }
 
 func (s *step) Describe(_ context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
-	s.input, s.declaredNames = scope.Input().Fields(), loader.NewNameIndex(loader.FieldNames(s.declared))
-	s.fields = slices.Clone(s.input)
-	names := loader.NewNameIndex(loader.FieldNames(s.input))
-	for _, field := range s.declared {
-		place := names.Find(field.Name)
-		if place < 0 {
-			place, s.fields = len(s.fields), append(s.fields, field)
-		} else if slices.Contains(s.places, place) {
-			return rows, s.options.Invalidf("fields", "fields names %s twice", s.input[place].Name)
-		}
-		s.fields[place], s.places = loader.Field{Name: s.fields[place].Name, Type: field.Type}, append(s.places, place)
+	s.input = scope.Input().Fields()
+	if s.plan, err = s.dialect.plan(s.input, s.wanted); err != nil {
+		return rows, err
 	}
-	s.plan, err = s.dialect.plan(s.input, s.declared)
-	return loader.Rows{Fields: s.fields}, err
+	s.layout, s.declaredNames = s.plan.layout, loader.NewNameIndex(loader.FieldNames(s.plan.declared))
+	return loader.Rows{Fields: s.fields}, nil
 }
 
 func (s *step) Stream(ctx context.Context, scope *loader.Scope) error {
@@ -79,6 +70,9 @@ func (s *step) Stream(ctx context.Context, scope *loader.Scope) error {
 		if err := t.finish(<-t.stopped); err != nil {
 			return err
 		}
+	}
+	if s.plan.endNeedsRow && next == 0 {
+		return nil
 	}
 	return engines[0].runOnce(s.plan.end)
 }

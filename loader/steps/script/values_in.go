@@ -18,6 +18,7 @@ import (
 const (
 	maxSafeInteger = 1<<53 - 1
 	sureDigits     = 15 // that a number always keeps
+	microDigits    = 6
 	nanoDigits     = 9
 )
 
@@ -119,7 +120,7 @@ func (e *engine) value(in *input, value []byte) goja.Value {
 	case loader.Boolean:
 		return e.vm.ToValue(value[0] == '1')
 	case loader.Date, loader.Timestamp, loader.Instant:
-		return e.date(value)
+		return e.date(value, e.zoneOf(in.kind))
 	case loader.Bytes:
 		return e.construct(e.classes.bytes, e.vm.NewArrayBuffer(slices.Clone(value)))
 	}
@@ -174,13 +175,21 @@ func significantDigits(number []byte) int {
 	return len(digits) - bytes.Count(digits, []byte("."))
 }
 
+// zoneOf gives the clock on which the figures of a kind of time are.
+func (e *engine) zoneOf(kind loader.Kind) *time.Location {
+	if kind == loader.Instant {
+		return time.UTC
+	}
+	return e.plan.zone
+}
+
 // date gives a Date that shows the value's figures, or the word infinity.
-func (e *engine) date(value []byte) goja.Value {
+func (e *engine) date(value []byte, zone *time.Location) goja.Value {
 	figures, finite := convert.Figures(value)
 	if !finite {
 		return e.vm.ToValue(string(value))
 	}
-	t := figures.In(time.UTC)
+	t := figures.In(zone)
 	date := e.construct(e.classes.date, t.UnixMilli())
 	if figures.Nanos%int(time.Millisecond) != 0 {
 		_ = date.SetSymbol(e.exactTime, t.Format(time.RFC3339Nano)) // a new object takes any property

@@ -47,7 +47,7 @@ func (e *engine) store(field int, value goja.Value) {
 	case goja.IsNumber(value):
 		e.text, fault = appendNumber(e.text[:0], value, &out.Type)
 	case isObject:
-		e.text, fault = e.spellObject(object)
+		e.text, fault = e.spellObject(object, out.Type.Kind)
 	default:
 		e.text = append(e.text[:0], value.ToString().String()...)
 	}
@@ -115,7 +115,7 @@ func appendScaled(dst []byte, digits int64, scale int) []byte {
 	return slices.Insert(dst, len(dst)-scale, '.')
 }
 
-func (e *engine) spellObject(object *goja.Object) ([]byte, *loader.Error) {
+func (e *engine) spellObject(object *goja.Object, kind loader.Kind) ([]byte, *loader.Error) {
 	switch {
 	case object.Prototype() == e.longDecimal:
 		digits := object.String()
@@ -123,7 +123,7 @@ func (e *engine) spellObject(object *goja.Object) ([]byte, *loader.Error) {
 	case object.ClassName() == "Date" && object.Export() == nil:
 		return e.text, loader.Errorf("the script gave an invalid date").Hintf("new Date() takes text that can be read in one way only, such as 2024-01-31.")
 	case object.ClassName() == "Date":
-		return e.appendTime(e.text[:0], object), nil
+		return e.appendTime(e.text[:0], object, e.zoneOf(kind)), nil
 	case e.vm.InstanceOf(object, e.classes.bytes):
 		if content, ok := object.Export().([]byte); ok {
 			return append(e.text[:0], content...), nil
@@ -133,12 +133,12 @@ func (e *engine) spellObject(object *goja.Object) ([]byte, *loader.Error) {
 }
 
 // appendTime spells a valid Date, with the digits beyond its milliseconds unless it was changed.
-func (e *engine) appendTime(dst []byte, date *goja.Object) []byte {
+func (e *engine) appendTime(dst []byte, date *goja.Object, zone *time.Location) []byte {
 	t, _ := date.Export().(time.Time)
 	if kept := date.GetSymbol(e.exactTime); kept != nil {
 		if exact, err := time.Parse(time.RFC3339Nano, kept.String()); err == nil && exact.UnixMilli() == t.UnixMilli() {
 			t = exact
 		}
 	}
-	return loader.AppendTime(dst, t.UTC(), loader.Timestamp)
+	return loader.AppendTime(dst, t.In(zone), loader.Timestamp)
 }

@@ -1,0 +1,202 @@
+// Java's Date, Locale, TimeZone and Calendar.
+
+const DAY = 86400000;
+const modulo = (x, n) => (x % n + n) % n;
+
+class JavaDate extends Date {
+  constructor(...parts) {
+    super(...parts.length > 2 ? [parts[0] + 1900, ...parts.slice(1)] : parts.map(plain));
+  }
+  before(other) { return this.getTime() < millisOf(other); }
+  after(other) { return this.getTime() > millisOf(other); }
+  equals(other) { return other instanceof Date && this.getTime() === other.getTime(); }
+  compareTo(other) { return Math.sign(this.getTime() - millisOf(other)); }
+  clone() { return new JavaDate(this.getTime()); }
+  setYear(year) { this.setFullYear(year + 1900); }
+  toString() { return host.formatDate(this.getTime(), 'EEE MMM dd HH:mm:ss zzz yyyy', '', ''); }
+}
+
+// What a database gives is shown otherwise.
+class SQLTimestamp extends JavaDate {
+  toString() { return host.formatDate(this.getTime(), 'yyyy-MM-dd HH:mm:ss.SSS', '', '').replace(/0?0$/, ''); }
+}
+
+const millisOf = date => date instanceof Date && !isNaN(date) ? date.getTime() : fail(`${date} is not a date`);
+
+class Locale {
+  constructor(language, country = '') {
+    [this.language, this.country] = [String(language).toLowerCase(), String(country).toUpperCase()];
+    this.tag = this.country ? `${this.language}_${this.country}` : this.language;
+  }
+  getLanguage() { return javaText(this.language); }
+  getCountry() { return javaText(this.country); }
+  toString() { return this.tag; }
+}
+const localeOf = tag => new Locale(...String(tag).split(/[-_]/));
+const locales = Object.fromEntries(Object.entries({
+  US: 'en_US', UK: 'en_GB', CANADA: 'en_CA', ENGLISH: 'en', GERMAN: 'de', GERMANY: 'de_DE', FRENCH: 'fr', FRANCE: 'fr_FR', ITALIAN: 'it', ITALY: 'it_IT',
+  CHINESE: 'zh', CHINA: 'zh_CN', JAPANESE: 'ja', JAPAN: 'ja_JP', KOREAN: 'ko', KOREA: 'ko_KR',
+}).map(([name, tag]) => [name, localeOf(tag)]));
+
+// The machine's own zone has no id.
+class TimeZone {
+  constructor(id) { this.id = String(id); host.offset(0, this.id); }
+  getID() { return javaText(this.id || host.formatDate(Date.now(), 'z', '', '')); }
+  getOffset(millis) { return host.offset(millis, this.id); }
+  getRawOffset() { return this.standardOffset(Date.now()); }
+  inDaylightTime(date) { return this.getOffset(millisOf(date)) > this.standardOffset(millisOf(date)); }
+  standardOffset(millis) {
+    const year = new Date(millis).getUTCFullYear();
+    return Math.min(this.getOffset(Date.UTC(year, 0)), this.getOffset(Date.UTC(year, 6)));
+  }
+  // A time that the clocks skip is moved on, and one that they repeat is the later.
+  instantOf(figures) {
+    const later = this.getOffset(figures + DAY);
+    return figures - (this.getOffset(figures - later) === later ? later : this.getOffset(figures - DAY));
+  }
+}
+const localZone = new TimeZone('');
+
+const calendarConstants = {DATE: 5, AM: 0, PM: 1, SHORT: 1, LONG: 2};
+for (const [first, names] of [
+  [0, 'ERA YEAR MONTH WEEK_OF_YEAR WEEK_OF_MONTH DAY_OF_MONTH DAY_OF_YEAR DAY_OF_WEEK DAY_OF_WEEK_IN_MONTH AM_PM HOUR HOUR_OF_DAY MINUTE SECOND MILLISECOND ZONE_OFFSET DST_OFFSET'],
+  [0, 'JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER'],
+  [1, 'SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY'],
+]) names.split(' ').forEach((name, i) => { calendarConstants[name] = first + i; });
+const F = calendarConstants;
+const clockUnits = {[F.AM_PM]: DAY / 2, [F.HOUR]: 3600000, [F.HOUR_OF_DAY]: 3600000, [F.MINUTE]: 60000, [F.SECOND]: 1000, [F.MILLISECOND]: 1};
+const dayUnits = {[F.DATE]: 1, [F.DAY_OF_YEAR]: 1, [F.DAY_OF_WEEK]: 1, [F.WEEK_OF_YEAR]: 7, [F.WEEK_OF_MONTH]: 7, [F.DAY_OF_WEEK_IN_MONTH]: 7};
+const figureFields = [F.YEAR, F.MONTH, F.DATE, F.HOUR_OF_DAY, F.MINUTE, F.SECOND, F.MILLISECOND];
+const dayNumber = (year, month, day) => Date.UTC(year, month, day) / DAY;
+const daysInMonth = (year, month) => dayNumber(year, month + 1, 1) - dayNumber(year, month, 1);
+const weekRules = {};
+
+class Calendar {
+  constructor(...args) {
+    this.zone = args.find(x => x instanceof TimeZone) ?? localZone;
+    const tag = args.find(x => x instanceof Locale)?.tag ?? '';
+    [this.firstDay, this.minimalDays] = weekRules[tag] ??= Array.from(host.weekRule(tag));
+    this.setTimeInMillis(Date.now());
+    if (args.length > 2) { this.clear(); this.set(...args); }
+  }
+  // As in Java, figures that are set are put in order only when something is asked.
+  getTimeInMillis() {
+    if (this.pending) this.setTimeInMillis(this.zone.instantOf(Date.UTC(...this.pending)));
+    return this.millis;
+  }
+  setTimeInMillis(millis) { this.millis = Math.trunc(millis); this.pending = this.shown = null; }
+  getTime() { return new JavaDate(this.getTimeInMillis()); }
+  setTime(date) { this.setTimeInMillis(millisOf(date)); }
+  wall() {
+    const millis = this.getTimeInMillis();
+    return this.shown ??= new Date(millis + this.zone.getOffset(millis));
+  }
+  // weekOne gives the day on which week 1 of a period starts.
+  weekOne(opening) {
+    const before = modulo(opening + 5 - this.firstDay, 7);
+    return opening - before + (7 - before < this.minimalDays ? 7 : 0);
+  }
+  getWeekYear() {
+    const day = Math.floor(this.wall() / DAY), year = this.get(F.YEAR);
+    return [year + 1, year, year - 1].find(y => day >= this.weekOne(dayNumber(y, 0, 1)));
+  }
+  get(field) {
+    const t = this.wall(), year = t.getUTCFullYear(), day = Math.floor(t / DAY);
+    const week = opening => Math.floor((day - this.weekOne(opening)) / 7) + 1;
+    switch (Number(field)) {
+      case F.ERA: return 1;
+      case F.YEAR: return year;
+      case F.MONTH: return t.getUTCMonth();
+      case F.WEEK_OF_YEAR: return week(dayNumber(this.getWeekYear(), 0, 1));
+      case F.WEEK_OF_MONTH: return week(day - t.getUTCDate() + 1);
+      case F.DATE: return t.getUTCDate();
+      case F.DAY_OF_YEAR: return day - dayNumber(year, 0, 0);
+      case F.DAY_OF_WEEK: return t.getUTCDay() + 1;
+      case F.DAY_OF_WEEK_IN_MONTH: return Math.ceil(t.getUTCDate() / 7);
+      case F.AM_PM: return Math.floor(t.getUTCHours() / 12);
+      case F.HOUR: return t.getUTCHours() % 12;
+      case F.HOUR_OF_DAY: return t.getUTCHours();
+      case F.MINUTE: return t.getUTCMinutes();
+      case F.SECOND: return t.getUTCSeconds();
+      case F.MILLISECOND: return t.getUTCMilliseconds();
+      case F.ZONE_OFFSET: return this.zone.standardOffset(this.millis);
+      case F.DST_OFFSET: return t - this.millis - this.zone.standardOffset(this.millis);
+    }
+    return fail(`a calendar has no field ${field}`);
+  }
+  set(...args) {
+    if (args.length > 2) return args.forEach((value, i) => this.set(figureFields[i], value));
+    const field = Number(args[0]), value = Math.trunc(args[1]);
+    if (figureFields.includes(field)) {
+      (this.pending ??= figureFields.map(f => this.get(f)))[figureFields.indexOf(field)] = value;
+    } else if (field === F.DAY_OF_WEEK) {
+      this.add(F.DATE, modulo(value - this.firstDay, 7) - modulo(this.get(field) - this.firstDay, 7));
+    } else if (field === F.WEEK_OF_YEAR) {
+      const day = this.weekOne(dayNumber(this.get(F.YEAR), 0, 1)) + 7 * (value - 1) + modulo(this.get(F.DAY_OF_WEEK) - this.firstDay, 7);
+      this.add(F.DATE, day - Math.floor(this.wall() / DAY));
+    } else if (field in clockUnits) {
+      this.set(F.HOUR_OF_DAY, this.get(F.HOUR_OF_DAY) + (value - this.get(field)) * (field === F.AM_PM ? 12 : 1));
+    } else {
+      this.add(field, value - this.get(field));
+    }
+  }
+  add(field, amount) {
+    amount = Math.trunc(amount);
+    if (isNaN(amount)) fail('a calendar cannot add what is not a number');
+    if (field in clockUnits && field !== F.AM_PM) return this.setTimeInMillis(this.getTimeInMillis() + amount * clockUnits[field]);
+    if (field in dayUnits) return this.setTimeInMillis(this.zone.instantOf(this.wall().getTime() + amount * dayUnits[field] * DAY));
+    if (field !== F.YEAR && field !== F.MONTH) fail(`a calendar cannot add to field ${field}`);
+    const year = this.get(F.YEAR), month = this.get(F.MONTH) + amount * (field === F.YEAR ? 12 : 1);
+    this.set(year, month, Math.min(this.get(F.DATE), daysInMonth(year, month)));
+    this.getTimeInMillis();
+  }
+  clear(field) {
+    if (field === undefined) this.pending = [1970, 0, 1, 0, 0, 0, 0];
+    else this.set(field, field === F.DATE ? 1 : field === F.YEAR ? 1970 : 0);
+  }
+  getActualMaximum(field) {
+    const year = this.get(F.YEAR);
+    if (field === F.DATE) return daysInMonth(year, this.get(F.MONTH));
+    if (field === F.DAY_OF_YEAR) return this.isLeapYear(year) ? 366 : 365;
+    if (field === F.WEEK_OF_YEAR) return (this.weekOne(dayNumber(year + 1, 0, 1)) - this.weekOne(dayNumber(year, 0, 1))) / 7;
+    return {[F.MONTH]: 11, [F.DAY_OF_WEEK]: 7, [F.HOUR]: 11, [F.HOUR_OF_DAY]: 23, [F.MINUTE]: 59, [F.SECOND]: 59, [F.MILLISECOND]: 999}[field] ??
+      fail(`getActualMaximum is not supported for field ${field}`);
+  }
+  getDisplayName(field, style, locale) {
+    const letter = {[F.MONTH]: 'M', [F.DAY_OF_WEEK]: 'E', [F.AM_PM]: 'a'}[field];
+    return letter ? javaText(host.formatDate(this.getTimeInMillis(), letter.repeat(style + 2), locale.tag, this.zone.id)) : null;
+  }
+  isLeapYear(year) { return daysInMonth(year, 1) === 29; }
+  getFirstDayOfWeek() { return this.firstDay; }
+  setFirstDayOfWeek(day) { this.firstDay = Number(day); }
+  getMinimalDaysInFirstWeek() { return this.minimalDays; }
+  setMinimalDaysInFirstWeek(days) { this.minimalDays = Number(days); }
+  getTimeZone() { return this.zone; }
+  setTimeZone(zone) { this.zone = zone; this.shown = null; }
+  setLenient(lenient) { if (!lenient) fail('a calendar that is not lenient is not supported'); }
+  compareTo(other) { return Math.sign(this.getTimeInMillis() - other.getTimeInMillis()); }
+  before(other) { return this.compareTo(other) < 0; }
+  after(other) { return this.compareTo(other) > 0; }
+  equals(other) { return this.compareTo(other) === 0; }
+  clone() { this.getTimeInMillis(); return Object.assign(new Calendar(), this); }
+}
+
+const calendarAt = date => {
+  const calendar = new Calendar();
+  calendar.setTime(date);
+  return calendar;
+};
+const changed = (date, change) => {
+  const calendar = calendarAt(date);
+  change(calendar);
+  return calendar.getTime();
+};
+const midnightFields = [F.MILLISECOND, F.SECOND, F.MINUTE, F.HOUR_OF_DAY, F.DATE, F.MONTH];
+const truncated = (date, level) => changed(date, calendar => midnightFields.slice(0, level + 1).forEach(field => calendar.clear(field)));
+
+const CalendarClass = javaClass(Calendar, {...calendarConstants, getInstance: (...args) => new Calendar(...args)});
+const util = {
+  Date: javaClass(JavaDate), Calendar: CalendarClass, GregorianCalendar: CalendarClass,
+  Locale: javaClass(Locale, {...locales, getDefault: () => locales.US, forLanguageTag: localeOf}),
+  TimeZone: javaClass(TimeZone, {getTimeZone: id => new TimeZone(id), getDefault: () => localZone}),
+};
