@@ -38,7 +38,7 @@ func Spec() *loader.Spec {
 			{Name: startOption, Type: loader.ScriptOption, Help: "Runs before the first row. Its variables and functions last through all rows."},
 			{Name: endOption, Type: loader.ScriptOption, Help: "Runs after the last row."},
 			{
-				Name: dialectOption, Type: loader.TextOption, Default: nativeDialect, Choices: []string{nativeDialect, kettleDialect, valuesDialect},
+				Name: dialectOption, Type: loader.ChoiceOption, Default: nativeDialect, Choices: []string{nativeDialect, kettleDialect, valuesDialect},
 				Help: "`kettle` runs [scripts written for Kettle](kettle-scripts.md), and `kettle_values` those of its compatibility mode.",
 			},
 			{Name: sourcesOption, Type: loader.MappingOption, Help: "In Kettle's dialects: field to variable, where their names differ."},
