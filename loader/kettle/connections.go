@@ -126,12 +126,13 @@ var (
 )
 
 // secret gives the variable that stands for the password of a connection or entry, so that no document shows it.
-func (f *file) secret(owner, written string) string {
-	password := jdbc.Reveal(written)
+func (f *file) secret(owner, written string) string { return f.hidden(owner+"_PASSWORD", jdbc.Reveal(written)) }
+
+func (f *file) hidden(name, password string) string {
 	if password == "" || oneVariable.MatchString(password) {
 		return withVariables(password)
 	}
-	name := strings.TrimLeft(notInName.ReplaceAllString(strings.ToUpper(owner+"_PASSWORD"), "_"), "_")
+	name = strings.TrimLeft(notInName.ReplaceAllString(strings.ToUpper(name), "_"), "_")
 	for other, taken := f.secrets[name]; taken && other != password; other, taken = f.secrets[name] {
 		name += "_2"
 	}

@@ -102,3 +102,15 @@ func TestSQLRunsOnConnecting(t *testing.T) {
 		step("in", "TableInput", tagged("connection=dw", "sql=select current_setting('a.b') || current_setting('a.c') as v")),
 		step("out", "Dummy", ""), hops("in", "out")), "v", "xy")
 }
+
+func TestNoPasswordIsShown(t *testing.T) {
+	text := "<info><parameters><parameter>" + tagged("name=DB_PASSWORD", "default_value=hunter2") + "</parameter></parameters></info>" +
+		definedAs("dw", "type=MYSQL", "password=${DB_PASSWORD}")
+	if got, converted, _ := reached(newBench(t), "dw", text, nil); got.Password != "hunter2" || strings.Contains(converted, "hunter2") {
+		t.Errorf("got %+v of:\n%s", got, converted)
+	}
+	_, err := kettle.Transformation("test.ktr", []byte(toOut(step("in", "RowGenerator", tagged("proxyPassword=hunter2", "url=ftp://me:hunter2@host")))))
+	if err == nil || !strings.Contains(err.Error(), "proxyPassword") || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got: %v", err)
+	}
+}

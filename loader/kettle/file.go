@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/jdbc"
+	"github.com/ladle-etl/ladle/loader/job"
 )
 
 // file is a Kettle file that is being translated.
@@ -49,7 +51,9 @@ func (f *file) baseName() string {
 func (f *file) params(path string) (params []loader.Param) {
 	for _, e := range f.root.all(path) {
 		param := loader.Param{Name: e.text("name"), Line: e.line}
-		if text := e.text("default_value"); text != "" {
+		if text := e.text("default_value"); text != "" && job.IsSecret(param.Name, text) {
+			param.Default = f.hidden("DEFAULT_"+param.Name, text)
+		} else if text != "" {
 			param.Default = withVariables(text)
 		}
 		params = append(params, param)
@@ -61,6 +65,11 @@ func (f *file) notes() (notes []loader.Note) {
 	for _, e := range f.root.all("notepads/notepad") {
 		if text := tidyLines(e.text("note")); text != "" {
 			notes = append(notes, loader.Note{Text: text, At: e.position()})
+		}
+	}
+	for _, log := range slices.Concat(f.root.all("info/log"), f.root.all("info/log/trans-log-table"), f.root.all("job-log-table")) {
+		if table := log.text("table"); table != "" && log.text("connection") != "" {
+			notes = append(notes, loader.Note{Text: "Kettle logged each run to the table " + table + ". Ladle does not: see `ladle runs`."})
 		}
 	}
 	return notes
@@ -96,7 +105,11 @@ func (p *part) refuseUnread() {
 	p.unread("", func(path string, setting *element) {
 		if !slices.Contains(refused, path) {
 			refused = append(refused, path)
-			p.unsupportedf("%s: the setting %s is %s, which is not supported", p.kind, path, loader.Show(setting.value)).Line = setting.line
+			shown := loader.Show(setting.value)
+			if job.IsSecret(path, setting.value) || jdbc.Reveal(setting.value) != setting.value {
+				shown = "set"
+			}
+			p.unsupportedf("%s: the setting %s is %s, which is not supported", p.kind, path, shown).Line = setting.line
 		}
 	})
 }
