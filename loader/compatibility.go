@@ -41,8 +41,10 @@ func (v *variables) kettleVariable(name string) (any, bool) {
 	if argumentName.MatchString(key) {
 		return nil, true
 	}
-	value := systemVariable(key)
-	return value, value != ""
+	if value := systemVariable(key); value != "" {
+		return value, true
+	}
+	return nil, false
 }
 
 func systemVariable(key string) (value string) {

@@ -126,7 +126,9 @@ var (
 )
 
 // secret gives the variable that stands for the password of a connection or entry, so that no document shows it.
-func (f *file) secret(owner, written string) string { return f.hidden(owner+"_PASSWORD", jdbc.Reveal(written)) }
+func (f *file) secret(owner, written string) string {
+	return f.hidden(owner+"_PASSWORD", jdbc.Reveal(written))
+}
 
 func (f *file) hidden(name, password string) string {
 	if password == "" || oneVariable.MatchString(password) {

@@ -64,6 +64,7 @@ func TestPathsAndVariables(t *testing.T) {
 		b.expect(ktr("<info><parameters><parameter>"+tagged("name=EMPTY", "default_value=data")+"</parameter></parameters></info>",
 			step("in", "CsvInput", tagged("filename="+path, "separator=;", "header=Y")+declared("x:String")), step("out", "Dummy", ""), hops("in", "out")), "x", "1")
 	}
+	b.Refuse(t, b.pipeline(toOut(step("in", "CsvInput", tagged("filename=${LOST}data/test.csv", "separator=;")+declared("x:String")))), "${LOST} is not set")
 	refused(t, toOut(step("in", "CsvInput", tagged("filename=sftp://me:secret@host/x.csv")+declared("x:String"))), "starts with sftp:// is not")
 }
 
