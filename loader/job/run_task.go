@@ -63,6 +63,14 @@ func (p Parsed) Name() string {
 	return p.Pipeline.Name
 }
 
+// Preamble is that of the job or pipeline.
+func (p Parsed) Preamble() *loader.Preamble {
+	if p.Job != nil {
+		return &p.Job.Preamble
+	}
+	return &p.Pipeline.Preamble
+}
+
 // Params are those that the job or pipeline declares.
 func (p Parsed) Params() []loader.Param {
 	if p.Job != nil {

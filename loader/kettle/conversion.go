@@ -40,17 +40,15 @@ func YAMLName(path string) string {
 // Write gives each file its text. References between the files lead to their YAML, and other paths to where they led.
 func (c Conversion) Write() (err error) {
 	for _, file := range c.Files {
-		var preamble *loader.Preamble
+		preamble := file.Parsed.Preamble()
 		if doc := file.Parsed.Pipeline; doc != nil {
 			for _, step := range doc.Steps {
 				c.movePaths(file, c.Steps.Step(step.Kind), step.Settings)
 			}
-			preamble = &doc.Preamble
 		} else {
 			for _, task := range file.Parsed.Job.Tasks {
 				c.movePaths(file, c.Tasks.Task(task.Kind).Description(), task.Settings)
 			}
-			preamble = &file.Parsed.Job.Preamble
 		}
 		for i, own := range preamble.Connections {
 			if path, isFile := strings.CutPrefix(own.URL, "sqlite:"); isFile {

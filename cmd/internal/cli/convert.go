@@ -50,6 +50,9 @@ func (a *app) convert(ctx context.Context, source, out string, force bool) (err 
 		}
 		from, _ := filepath.Abs(target.Key)
 		to, _ := filepath.Abs(target.Value)
+		if slices.ContainsFunc(conversion.Files, func(other *kettle.Converted) bool { return other.To == to }) {
+			inTheWay = append(inTheWay, loader.Invalidf("two files would become %s", target.Value).Hintf("Rename one of them."))
+		}
 		conversion.Files = append(conversion.Files, &kettle.Converted{From: from, To: to, Parsed: parsed})
 		if !toStdout && !force && exists(to) {
 			inTheWay = append(inTheWay, loader.Invalidf("%s exists", target.Value).Hintf("Nothing was written. To replace it, add --force."))

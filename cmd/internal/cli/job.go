@@ -41,7 +41,7 @@ func (a *app) readFile(ctx context.Context, name string) (job.Parsed, error) {
 		return job.Parsed{}, err
 	}
 	parsed, err := a.tasks.Parse(file)
-	a.named = name
+	a.named, a.outcome.yamlFixes = name, a.outcome.yamlFixes && !loader.IsKettleFile(name)
 	a.identify(file, parsed)
 	return parsed, err
 }
@@ -55,7 +55,7 @@ func (a *app) checkFile(ctx context.Context, name string, config *configs.Config
 	parsed, err := a.readFile(ctx, name)
 	if err != nil {
 		return err
-	} else if offline && loader.IsKettleFile(name) {
+	} else if offline && parsed.Preamble().Kettle {
 		return job.Vet(ctx, parsed, a.jobSettings(config, setup))
 	} else if parsed.Job != nil {
 		return job.Check(ctx, parsed.Job, a.jobSettings(config, setup), !offline)

@@ -45,7 +45,7 @@ func (a *app) previewCommand() *cobra.Command {
 }
 
 func isPipelineFile(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+	return loader.IsKettleFile(path) || slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
 }
 
 func (a *app) preview(ctx context.Context, args []string, flags previewFlags) (err error) {
