@@ -43,7 +43,7 @@ func (l *load) addUnknownMember(ctx context.Context) error {
 		return nil
 	}
 	// Kettle adds it with the first row, and a key other than 0 may be a member's.
-	if l.intake.read+l.intake.keyless == 0 && l.scope != nil && l.scope.Kettle() || l.options.unknownKey != 0 && l.survey.highestKey > 0 {
+	if l.intake.read+l.intake.staged+l.intake.keyless == 0 && l.scope != nil && l.scope.Kettle() || l.options.unknownKey != 0 && l.survey.highestKey > 0 {
 		return nil
 	}
 	l.survey.hasUnknown, l.addedUnknown, l.survey.highestKey = true, true, max(l.survey.highestKey, l.options.unknownKey)
