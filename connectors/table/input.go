@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/ladle-etl/ladle/connectors"
@@ -29,6 +30,10 @@ func InputSpec(openMarks MarksOpener) *loader.Spec {
 			{Name: "table", Type: loader.TableOption, Help: "A table or view to read whole. Give this or `sql`."},
 			{Name: "sql", Type: loader.SQLOption, Help: "One query. `:name` is a bound parameter."},
 			substituteOption(), argumentsOption(),
+			{
+				Name: "sql_field", Type: loader.FieldOption,
+				Help: "With `each_row`: a field that holds the query to run, as it is. `sql` then only shows which columns it gives.",
+			},
 			{Name: "each_row", Type: loader.BooleanOption, Default: "false", Help: "With `from`: run the query for each row. Otherwise that step must give exactly one."},
 			{
 				Name: "keep", Type: loader.ChoiceOption, Default: keepNone, Choices: []string{keepNone, keepMatched, keepAll},
@@ -68,6 +73,7 @@ func newInput(options *loader.Options, openMarks MarksOpener) (loader.Step, erro
 	}
 	refuse(options.HasInput(), "that reads another step's rows, with `from`", "each_row", "keep", "arguments")
 	refuse(!options.Has("incremental"), "without the option incremental", "limit")
+	refuse(options.HasInput() && options.Bool("each_row"), "with `from` and each_row", "sql_field")
 	refuse(!options.HasInput(), "without `from`", "table", "incremental")
 	refuse(options.Has("incremental"), "with the option incremental", "look_back", "key", "mark")
 	switch {
@@ -87,6 +93,9 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	relation := &loader.Relation{Connection: in.session}
 	if dialect := in.session.Dialect; in.options.Has("sql") {
 		in.query, err = connectors.BindQuery(dialect.Traits().Syntax, dialect.Placeholder, in.options.Text("sql"), in.options.Param)
+		if whole := wholeTable.FindStringSubmatch(in.query.SQL); whole != nil {
+			relation.Table = whole[1]
+		}
 	} else if in.table, err = in.session.FindExisting(ctx, in.options.Text("table")); err == nil {
 		relation.Table = in.session.Quote(in.table.Name)
 		in.query.SQL = "select * from " + relation.Table
@@ -108,12 +117,22 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	return rows, err
 }
 
+var (
+	// wholeTable matches a query that only picks columns.
+	wholeTable = regexp.MustCompile(`(?i)^select\s+(?:\*|\w+(?:\s*,\s*\w+)*)\s+from\s+(\w+(?:\.\w+)?)$`)
+	// MySQL and Oracle refuse a subquery that has a column's name twice.
+	repeatedColumn = regexp.MustCompile(`(?i)duplicate column name|ORA-00918`)
+)
+
 func describeQuery(ctx context.Context, session *connectors.Session, query connectors.Statement) (fields []loader.Field, err error) {
 	probe := connectors.Statement{SQL: "select * from (\n" + query.SQL + "\n) q where 1 = 0", Args: query.Args}
-	err = session.Query(ctx, probe, func(cursor *connectors.Cursor) error {
+	describe := func(cursor *connectors.Cursor) error {
 		fields = cursor.Fields()
 		return nil
-	})
+	}
+	if err = session.Query(ctx, probe, describe); err != nil && repeatedColumn.MatchString(err.Error()) {
+		err = session.Query(ctx, connectors.Statement{SQL: query.SQL, Args: query.Args}, describe)
+	}
 	return fields, err
 }
 

@@ -19,15 +19,16 @@ const (
 
 // rowQuery is a table_input whose query is bound to the rows of another step.
 type rowQuery struct {
-	options *loader.Options
-	scope   *loader.Scope
-	session *connectors.Session
-	binder  *binder
-	query   template
-	kept    int // of the fields, how many are the input's
-	fields  []loader.Field
-	rows    int          // of the input, so far
-	given   loader.Batch // those rows, for a query that runs once
+	options  *loader.Options
+	scope    *loader.Scope
+	session  *connectors.Session
+	binder   *binder
+	query    template
+	kept     int   // of the fields, how many are the input's
+	sqlField []int // none, or the one that holds the query
+	fields   []loader.Field
+	rows     int          // of the input, so far
+	given    loader.Batch // those rows, for a query that runs once
 }
 
 func (q *rowQuery) Describe(ctx context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
@@ -50,6 +51,17 @@ func (q *rowQuery) Describe(ctx context.Context, scope *loader.Scope) (rows load
 	}
 	if err == nil {
 		rows.Fields, err = describeQuery(ctx, q.session, q.statement(nil, 0))
+	}
+	if err == nil && q.options.Has("sql_field") {
+		q.sqlField, err = scope.Input().Find("sql_field", q.options.Text("sql_field"))
+	}
+	for i, field := range rows.Fields {
+		// The constants of a sample say nothing of sizes, nor that a number is whole.
+		if kind := field.Type.Kind; q.sqlField != nil && (kind == loader.Text || kind == loader.Decimal) {
+			rows.Fields[i].Type = loader.Type{Kind: kind}
+		} else if q.sqlField != nil && kind == loader.Integer {
+			rows.Fields[i].Type = loader.Type{Kind: loader.Decimal}
+		}
 	}
 	if q.options.Text("keep") != keepNone {
 		rows.Fields, q.kept = slices.Concat(scope.Input().Fields(), rows.Fields), len(scope.Input().Fields())
@@ -112,7 +124,15 @@ func (q *rowQuery) answer(ctx context.Context, batch *loader.Batch, send sender)
 	found := answers{rowQuery: q, asking: batch, spool: loader.NewSpool()}
 	defer found.spool.Close()
 	if err := eachRow(ctx, q.scope, q.session, batch, func(session *connectors.Session, row int) error {
-		return session.Query(ctx, q.statement(values, row), func(cursor *connectors.Cursor) error { return found.read(cursor, row) })
+		st := q.statement(values, row)
+		if q.sqlField != nil {
+			text, _ := batch.Columns[q.sqlField[0]].At(row)
+			sql, err := session.Dialect.Traits().Syntax.OneQuery(string(text))
+			if st = (connectors.Statement{SQL: sql}); err != nil {
+				return err
+			}
+		}
+		return session.Query(ctx, st, func(cursor *connectors.Cursor) error { return found.read(ctx, cursor, row) })
 	}); err != nil {
 		return err
 	}
@@ -132,9 +152,17 @@ type answers struct {
 
 var errEnough = errors.New("enough rows")
 
-func (a *answers) read(cursor *connectors.Cursor, asker int) error {
+func (a *answers) read(ctx context.Context, cursor *connectors.Cursor, asker int) error {
 	most, taken := mostRows(a.options), 0
-	err := cursor.Each(func(found *loader.Batch) error {
+	fit, err := a.fitting(cursor.Fields())
+	if err != nil {
+		return err
+	}
+	err = cursor.Each(func(found *loader.Batch) error {
+		found, err := fit(ctx, found)
+		if err != nil {
+			return err
+		}
 		for row := range found.Len() {
 			if taken == most {
 				return errEnough
@@ -153,6 +181,29 @@ func (a *answers) read(cursor *connectors.Cursor, asker int) error {
 		return a.add(asker, nil, 0)
 	}
 	return nil
+}
+
+// fitting gives what brings the rows of a field's query to the types that the step has announced.
+func (a *answers) fitting(given []loader.Field) (func(context.Context, *loader.Batch) (*loader.Batch, error), error) {
+	if a.sqlField == nil {
+		return func(_ context.Context, batch *loader.Batch) (*loader.Batch, error) { return batch, nil }, nil
+	}
+	wanted := a.fields[a.kept:]
+	if len(given) != len(wanted) {
+		return nil, loader.Errorf("the row's query gives %d columns, and sql has %d", len(given), len(wanted))
+	}
+	feeds := make([]connectors.Feed, len(wanted))
+	for i, field := range wanted {
+		feeds[i] = connectors.Feed{Column: connectors.Column{Name: field.Name, Type: field.Type}, Field: i}
+	}
+	fitter, err := connectors.NewFitter(given, feeds, a.binder.zone)
+	return func(ctx context.Context, batch *loader.Batch) (*loader.Batch, error) {
+		fitted, err := fitter.Fit(ctx, batch)
+		if err != nil { // the row to blame is not one of these
+			return nil, loader.Errorf("%s", loader.Errors(err)[0].Message)
+		}
+		return fitted, nil
+	}, err
 }
 
 // add takes a row of a result, or without one a row of NULL.

@@ -59,7 +59,7 @@ func dimensionLookup(s *step) {
 	if name := columnName(s.text("fields/return/version")); name != "" {
 		version = unless(name, "version")
 	}
-	table := append(s.inTable(""), "key", key, "surrogate_key", surrogate, "key_field", unless(literally(keyField), surrogate), "version", version,
+	table := append(s.inTable(""), "key", listOrPairs(key), "surrogate_key", surrogate, "key_field", unless(literally(keyField), surrogate), "version", version,
 		"valid_from", unless(columnName(s.text("fields/date/from")), "date_from"), "valid_to", unless(columnName(s.text("fields/date/to")), "date_to"))
 	if year := s.number("max_year", 2199); year != 2199 {
 		table = append(table, "open_end", fmt.Sprintf("%04d-12-31 23:59:59.999", year))
@@ -81,14 +81,14 @@ func dimensionLookup(s *step) {
 		s.emit("dimension_lookup", append(table, "at", at, "on_miss", "infer", "unknown_member", true, "unknown_key", unknownKey, "ends", "exclusive"))
 		return
 	}
-	s.emit("dimension", append(table, "columns", attributes, "match", "listed", "effective", effective, "unknown_key", unless(unknownKey, "0")))
+	s.emit("dimension", append(table, "columns", listOrPairs(attributes), "match", "listed", "effective", effective, "unknown_key", unless(unknownKey, "0")))
 }
 
 func (s *step) lookUpVersions(table options, at, unknownKey string) {
 	// Attributes keep the types of their columns, whatever the file says.
 	s.ignore("fields/field/update", "fields/return/creation_method", "fields/return/use_autoinc", "sequence", "min_year",
 		"use_start_date_alternative", "start_date_alternative", "start_date_field_name")
-	s.emit("dimension_lookup", append(table, "at", at, "attributes", s.columnPairs("fields/field", "lookup", "name"),
+	s.emit("dimension_lookup", append(table, "at", at, "attributes", listOrPairs(s.columnPairs("fields/field", "lookup", "name")),
 		"on_miss", "unknown_key", "unknown_key", unless(unknownKey, "0"), "ends", "exclusive"))
 }
 
@@ -148,7 +148,7 @@ func combinationLookup(s *step) {
 	s.ignore("cache_size", "preloadCache", "crcfield")
 	surrogate, key := columnName(s.text("fields/return/name")), s.businessKey()
 	s.addInteger(surrogate)
-	settings := slices.Concat(s.inTable(""), options{"key", key, "surrogate_key", surrogate}, s.keySource())
+	settings := slices.Concat(s.inTable(""), options{"key", listOrPairs(key), "surrogate_key", surrogate}, s.keySource())
 	if settings = append(settings, "inserted_at", columnName(s.text("last_update_field"))); s.flag("crc") {
 		settings = append(settings, "kettle_hash", columnName(s.text("crcfield")))
 	}

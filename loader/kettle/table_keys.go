@@ -70,11 +70,11 @@ func (s *step) editRows(mode string, finder rowFinder, columns loader.Pairs, fix
 			return is
 		}
 		columns, fixed = slices.DeleteFunc(columns, func(pair loader.Pair) bool { return isKey(pair.Key) }), slices.DeleteFunc(fixed, isKey)
-		settings = append(settings, "key", finder.equal)
+		settings = append(settings, "key", listOrPairs(finder.equal))
 	} else if settings = append(settings, "where", strings.Join(finder.all, " and ")); len(finder.all) == 0 {
 		s.unsupportedf("%s has no key to find rows by", s.kind)
 	}
-	s.fallible = s.emit("table_output", slices.Concat(settings, options{"columns", columns, "fixed", fixed, "match", "listed"}, more))
+	s.fallible = s.emit("table_output", slices.Concat(settings, options{"columns", listOrPairs(columns), "fixed", fixed, "match", "listed"}, more))
 }
 
 func insertUpdate(s *step) {
@@ -107,7 +107,7 @@ func (s *step) flagFound(finder rowFinder, field string, always bool) {
 	if !always && len(finder.equal) == 0 {
 		s.unsupportedf("%s: ignore_flag_field needs a key that is compared with =", s.kind)
 	} else if !always {
-		s.emit("table_lookup", append(s.inTable("lookup/"), "key", finder.equal, "where", strings.Join(finder.others, " and "),
+		s.emit("table_lookup", append(s.inTable("lookup/"), "key", listOrPairs(finder.equal), "where", strings.Join(finder.others, " and "),
 			"fields", loader.Pairs{{Key: finder.equal[0].Key, Value: field}}, "on_many", "first"))
 		found = sqlField(field) + " is not null"
 	}
@@ -140,7 +140,7 @@ func databaseLookup(s *step) {
 	if len(finder.all) == 0 {
 		where = "1 = 1"
 	}
-	settings := append(s.inTable("lookup/"), "key", finder.equal, "where", where, "fields", fields, "defaults", defaults)
+	settings := append(s.inTable("lookup/"), "key", listOrPairs(finder.equal), "where", where, "fields", listOrPairs(fields), "defaults", defaults)
 	if order := strings.TrimSpace(s.text("lookup/orderby")); order != "" {
 		settings = append(settings, "order_by", []string{literally(order)})
 	}

@@ -42,12 +42,23 @@ func tableInput(s *step) {
 func databaseJoin(s *step) {
 	// Values are bound with their fields' own types.
 	s.ignore("parameter/field/type")
+	s.joinQuery("arguments", s.argumentFields("parameter/field/name"))
+}
+
+func dynamicSQLRow(s *step) {
+	s.ignore("query_only_on_change")
+	if s.flag("replace_vars") {
+		s.unsupportedf("%s: replacing variables in the SQL of a field is not supported", s.kind)
+	}
+	s.joinQuery("sql_field", literally(s.text("sql_fieldname")))
+}
+
+func (s *step) joinQuery(how ...any) {
 	keep := "matched"
 	if s.flag("outer_join") {
 		keep = "all"
 	}
-	s.emit("table_input", append(s.sqlOptions(s.text("sql"), "replace_vars"), "arguments", s.argumentFields("parameter/field/name"),
-		"each_row", true, "keep", keep, "limit", s.rowLimit("rowlimit")))
+	s.emit("table_input", slices.Concat(s.sqlOptions(s.text("sql"), "replace_vars"), how, options{"each_row", true, "keep", keep, "limit", s.rowLimit("rowlimit")}))
 }
 
 func (s *step) argumentFields(path string) (names []string) {

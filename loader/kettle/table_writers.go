@@ -16,7 +16,7 @@ func (s *step) addRows(table options, truncate bool, columns loader.Pairs, more 
 	if len(columns) > 0 {
 		match = "listed"
 	}
-	s.fallible = s.emit("table_output", slices.Concat(table, options{"columns", columns, "match", match}, more))
+	s.fallible = s.emit("table_output", slices.Concat(table, options{"columns", listOrPairs(columns), "match", match}, more))
 }
 
 func tableOutput(s *step) {

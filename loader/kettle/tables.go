@@ -17,6 +17,7 @@ func tableSteps() []stepType {
 		{[]string{"Delete"}, "Delete", deleteRows},
 		{[]string{"DBLookup"}, "Database lookup", databaseLookup},
 		{[]string{"DBJoin"}, "Database join", databaseJoin},
+		{[]string{"DynamicSQLRow"}, "Dynamic SQL row", dynamicSQLRow},
 		{[]string{"ExecSQL"}, "Execute SQL script", executeSQL},
 		{[]string{"Sequence"}, "Add sequence", addSequence},
 		{[]string{"PGBulkLoader"}, "PostgreSQL bulk loader", postgresBulkLoader},
@@ -76,6 +77,17 @@ func (s *step) withColumn(pairs loader.Pairs, column, field string) loader.Pairs
 		s.unsupportedf("%s names the column %s twice, for %s and for %s", s.kind, pair.Key, earlier, pair.Value)
 	}
 	return pairs
+}
+
+// listOrPairs gives a mapping as a list, where each column goes by its field's name.
+func listOrPairs(pairs loader.Pairs) any {
+	names := make([]string, len(pairs))
+	for i, pair := range pairs {
+		if names[i] = pair.Value; pair.Key != pair.Value {
+			return pairs
+		}
+	}
+	return names
 }
 
 func fieldFor(pairs loader.Pairs, column string) (string, bool) {

@@ -156,6 +156,23 @@ func TestDatabaseJoinRunsItsQueryForEachRow(t *testing.T) {
 	})
 }
 
+func TestDynamicSQLRowRunsTheQueryOfEachRow(t *testing.T) {
+	const queries = `create table q (n integer, v varchar(99)); insert into q values (1, 'select a, n from src where id = 2 order by n');
+		insert into q values (2, 'select a, n from src where n = 0'); insert into q values (3, 'select b, 2.5 from src where n = 1');`
+	onEachDatabase(t, sourceRows+queries, func(_ *testing.T, d database) {
+		text := queryInto("select n, v from q order by n", "DynamicSQLRow", "<sql>select 'x' as a, 0 as m from q</sql><sql_fieldname>v</sql_fieldname><outer_join>Y</outer_join>")
+		d.gives(text, "n | v | a | m", "1 | select a, n from src where id = 2 order by n | a2 | 2", "1 | select a, n from src where id = 2 order by n | a4 | 4",
+			"2 | select a, n from src where n = 0 | NULL | NULL", "3 | select b, 2.5 from src where n = 1 | b1 | 2.5")
+	})
+}
+
+func TestTableInputMayRepeatAName(t *testing.T) {
+	d := onDatabase(t, "mysql", sourceRows)
+	d.gives(ktr(
+		step("in", "TableInput", "<connection>dw</connection><sql>select s.a, t.a from src s join t on t.id = s.id</sql>"), step("out", "Dummy", ""), hops("in", "out")),
+		"a | a_1", "a1 | old")
+}
+
 func TestExecuteSQLRunsOnceOrForEachRow(t *testing.T) {
 	onEachDatabase(t, sourceRows, func(t *testing.T, d database) {
 		d.run(ktr(step("it", "ExecSQL", "<connection>dw</connection><sql>"+
