@@ -20,6 +20,7 @@ type cellChecker struct {
 	*sheet
 	pass    *files.Pass
 	masked  []maskedField
+	spelt   []speltField
 	failing []int // the fields that have errors or formulas without results
 	faults  map[int]*loader.Error
 }
@@ -37,6 +38,15 @@ func (s *sheet) newChecker(pass *files.Pass) (*cellChecker, error) {
 			c.failing = append(c.failing, field)
 		}
 		pattern := s.masks[field]
+		if s.isText(field) {
+			spelt, err := s.newSpeltField(field)
+			if err != nil {
+				return nil, err
+			} else if len(spelt.formatters) > 0 {
+				c.spelt = append(c.spelt, spelt)
+			}
+			continue
+		}
 		if pattern == "" {
 			continue
 		}
@@ -80,6 +90,12 @@ func (c *cellChecker) send(ctx context.Context, batch *loader.Batch) error {
 	for _, m := range c.masked {
 		var err error
 		if columns[m.field], err = c.readMasked(ctx, batch, m); err != nil {
+			return err
+		}
+	}
+	for _, f := range c.spelt {
+		var err error
+		if columns[f.field], err = f.spell(ctx, &batch.Columns[f.field]); err != nil {
 			return err
 		}
 	}

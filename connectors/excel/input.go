@@ -16,6 +16,7 @@ import (
 	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/connectors/text"
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/mask"
 )
 
 // The choices of the options errors and merged.
@@ -68,6 +69,8 @@ func inputOptions() []loader.Option {
 			Name: "merged", Type: loader.ChoiceOption, Default: fillMerged, Choices: []string{fillMerged, leaveEmpty},
 			Help: "What the rows below the first of a merged cell get: its value, or NULL.",
 		},
+		{Name: "stop_at_blank", Type: loader.BooleanOption, Default: "false", Help: "Whether the first blank row of the range ends a sheet."},
+		{Name: "type_masks", Type: loader.MappingOption, Help: "How decimal, timestamp and boolean cells are written in a field whose type is text, unless it has a mask for them."},
 		{Name: "sheet_field", Type: loader.TextOption, Help: "The name of a field to add, with the sheet that each row came from."},
 	})...)
 }
@@ -97,7 +100,7 @@ func newInput(options *loader.Options) (loader.Step, error) {
 		format.Fields = in.withSheetField(format.Fields)
 	}
 	step, err := files.NewInput(options, format)
-	return step, errors.Join(err, judgeErr, in.readRange())
+	return step, errors.Join(err, judgeErr, in.readRange(), files.CheckMasks(options, "type_masks", mask.CheckWriter))
 }
 
 func (in *input) withSheetField(fields []loader.Field) []loader.Field {

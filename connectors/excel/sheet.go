@@ -38,9 +38,12 @@ func (s *sheet) open(ctx context.Context) error {
 		Fill: s.options.Text("merged") == fillMerged, NoErrors: s.options.Text("errors") == leaveEmpty,
 	}
 	s.verdict, err = s.judge.Open(ctx, text.Sheet{Name: s.name, Width: len(columns), Placed: s.rangeHasTop(), Start: func() func() (text.Cells, error) {
-		replay := s.grid.Replay(view)
+		next := s.grid.Replay(view).Next
+		if s.options.Bool("stop_at_blank") {
+			next = untilBlank(next, int64(s.area.Top), len(columns))
+		}
 		return func() (text.Cells, error) {
-			rows, err := replay.Next()
+			rows, err := next()
 			return text.Cells{Data: rows.Data, Spans: rows.Cells, Lines: rows.Lines, Done: rows.Done}, err
 		}
 	}})
@@ -48,6 +51,19 @@ func (s *sheet) open(ctx context.Context) error {
 		return err
 	}
 	return s.settleFields(columns)
+}
+
+// untilBlank ends the rows where one is missing. Line is that above the first.
+func untilBlank(next func() (book.Rows, error), line int64, width int) func() (book.Rows, error) {
+	return func() (book.Rows, error) {
+		rows, err := next()
+		count := 0
+		for count < len(rows.Lines) && rows.Lines[count] == line+1 {
+			count, line = count+1, line+1
+		}
+		rows.Lines, rows.Cells = rows.Lines[:count], rows.Cells[:count*width]
+		return rows, err
+	}
 }
 
 // judgedColumns gives those that have values or, where fields go by position, all from the first.

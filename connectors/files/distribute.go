@@ -53,7 +53,7 @@ func (o *output) targetOf(batch *loader.Batch, row int) (*target, error) {
 	if t := o.byName[string(value)]; t != nil {
 		return t, nil
 	}
-	folder, name := o.options.Text("path"), filepath.FromSlash(string(value))
+	folder, name := o.path(), filepath.FromSlash(string(value))
 	if filepath.IsAbs(name) {
 		root, _ := filepath.Abs(Resolve(o.options.Dir(), folder))
 		name, _ = filepath.Rel(root, name)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -19,11 +21,12 @@ type input struct {
 	selection Selection
 	typing    *Typing
 
-	sources  []*Source
-	members  atomic.Pointer[[]*member] // under path_field, nil until the paths have come
-	fields   []loader.Field            // as the files have them
-	findings sync.Map
-	lenient  bool // malformed records do not end the run
+	sources   []*Source
+	members   atomic.Pointer[[]*member] // under path_field, nil until the paths have come
+	fields    []loader.Field            // as the files have them
+	findings  sync.Map
+	fullNames bool // file_field has the whole path, as in Kettle
+	lenient   bool // malformed records do not end the run
 }
 
 // Describe reads the top of every file, so that a fault in the last is found before any row moves.
@@ -31,7 +34,7 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (loader.Rows
 	if err := checkFrom(in.options, scope); err != nil {
 		return loader.Rows{}, err
 	}
-	in.lenient = scope.Rejects()
+	in.lenient, in.fullNames = scope.Rejects(), scope.Kettle()
 	members, err := in.open(ctx, scope, in.options.List("path"))
 	if err != nil {
 		return loader.Rows{}, err
@@ -163,10 +166,16 @@ func (in *input) Stream(ctx context.Context, scope *loader.Scope) error {
 	})
 }
 
+var sheetSuffix = regexp.MustCompile(`\[[^\[/]*\]$`)
+
 func (in *input) addPlaces(batch *loader.Batch) *loader.Batch {
 	if in.options.Has("file_field") {
+		name := batch.File
+		if in.fullNames {
+			name, _ = filepath.Abs(Resolve(in.selection.Dir, sheetSuffix.ReplaceAllString(name, "")))
+		}
 		batch.Columns = append(batch.Columns, loader.Vector{
-			Data: []byte(batch.File), Spans: slices.Repeat([]loader.Span{{End: uint32(len(batch.File))}}, batch.Len()),
+			Data: []byte(name), Spans: slices.Repeat([]loader.Span{{End: uint32(len(name))}}, batch.Len()),
 		})
 	}
 	if in.options.Has("line_field") {

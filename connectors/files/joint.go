@@ -105,7 +105,7 @@ func (o *jointOutput[J]) Describe(_ context.Context, scope *loader.Scope) (loade
 }
 
 func (o *jointOutput[J]) findFile() error {
-	name, all := o.options.Text("path"), loader.Shared[jointFiles[J]](o.scope)
+	name, all := o.path(), loader.Shared[jointFiles[J]](o.scope)
 	path, _ := filepath.Abs(Resolve(o.options.Dir(), name))
 	if o.joint = (*all)[path]; o.joint != nil {
 		return nil

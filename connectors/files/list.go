@@ -42,6 +42,7 @@ func ListSpec() *loader.Spec {
 			[]loader.Option{
 				{Name: "optional", Type: loader.BooleanOption, Default: "false", Help: "Whether a missing folder or file gives no rows instead of an error."},
 				pathFieldOption(),
+				{Name: "count_field", Type: loader.TextOption, Help: "The name of a field to add, with the number of things in a folder."},
 			},
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
@@ -56,6 +57,7 @@ type list struct {
 	options   *loader.Options
 	selection Selection
 	names     []string
+	fields    []loader.Field
 }
 
 var listFields = []loader.Field{
@@ -71,7 +73,11 @@ var listFields = []loader.Field{
 func (l *list) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
 	var err error
 	l.names, err = l.selection.Find(l.options.List("path"))
-	return loader.Rows{Fields: slices.Clone(listFields)}, errors.Join(checkFrom(l.options, scope), err)
+	l.fields = slices.Clone(listFields)
+	if l.options.Has("count_field") {
+		l.fields = append(l.fields, loader.Field{Name: l.options.Text("count_field"), Type: loader.Type{Kind: loader.Integer}})
+	}
+	return loader.Rows{Fields: l.fields}, errors.Join(checkFrom(l.options, scope), err)
 }
 
 func (l *list) Stream(ctx context.Context, scope *loader.Scope) error {
@@ -86,7 +92,7 @@ func (l *list) Stream(ctx context.Context, scope *loader.Scope) error {
 	}
 	var count int64
 	for names := range slices.Chunk(l.names, loader.BatchRows) {
-		batch := &loader.Batch{Columns: make([]loader.Vector, len(listFields))}
+		batch := &loader.Batch{Columns: make([]loader.Vector, len(l.fields))}
 		for _, name := range names {
 			values, err := l.describeFile(name)
 			if err != nil {
@@ -130,5 +136,13 @@ func (l *list) describeFile(name string) ([]string, error) {
 		extension, size, isFolder = "", "", "1"
 	}
 	modified := info.ModTime().UTC().Truncate(time.Second).Format(loader.InstantLayout)
-	return []string{path, filepath.Dir(path), filepath.Base(path), extension, size, modified, isFolder}, nil
+	values := []string{path, filepath.Dir(path), filepath.Base(path), extension, size, modified, isFolder}
+	if !l.options.Has("count_field") || !info.IsDir() {
+		return append(values, "")[:len(l.fields)], nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, unreadable(name, err)
+	}
+	return append(values, strconv.Itoa(len(entries))), nil
 }

@@ -29,7 +29,7 @@ func (o *output) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, 
 		o.begin, err = o.writer(scope, fields)
 	}
 	if !o.options.Has("path_field") {
-		_, targetErr := o.addTarget(o.options.Text("path"))
+		_, targetErr := o.addTarget(o.path())
 		err = errors.Join(err, targetErr)
 	}
 	return loader.Rows{Fields: scope.Input().Fields()}, err

@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -14,7 +15,8 @@ func OutputOptions(own ...loader.Option) []loader.Option {
 		[]loader.Option{
 			{
 				Name: "path", Type: loader.PathOption, Required: true,
-				Help: "The file to write, or - for standard output. It is put in place when the run has succeeded. A name that ends in .gz, .zst or .zip is compressed.",
+				Help: "The file to write, or - for standard output. It is put in place when the run has succeeded. A name that ends in .gz, .zst or .zip is compressed. " +
+					"{now:yyyyMMdd} in it stands for the local time at which the run began, by that mask.",
 			},
 			{Name: "fields", Type: loader.MappingOption, Of: loader.FieldOption, Help: "The fields to write, in order: a list, or name in the file to field. Unless given, all."},
 		},
@@ -35,6 +37,9 @@ func AppendOption() loader.Option {
 // NewOutput makes the step that writes files of a format. The options are those of OutputOptions.
 func NewOutput(options *loader.Options, writer Writer) (loader.Step, error) {
 	var faults []error
+	if _, err := stamped(options.Text("path"), time.Time{}); err != nil {
+		faults = append(faults, options.Invalidf("path", "%w", err))
+	}
 	for _, option := range []string{"split", "path_field"} {
 		if options.Has(option) && options.Text("path") == StandardPath {
 			faults = append(faults, options.Invalidf(option, "%s makes several files, and standard output is one", option))

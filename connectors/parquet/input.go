@@ -70,6 +70,9 @@ func withFile(source *files.Source, wanted loader.Pairs, use func(*reader) error
 	var magic [4]byte
 	if _, _ = content.ReadAt(magic[:], 0); string(magic[:]) == "PARE" {
 		return loader.Errorf("the file is encrypted").At(source.Place(0)).Hintf("Write it again without encryption.")
+	} else if string(magic[:2]) == "\x1f\x8b" {
+		return loader.Errorf("the file is not Parquet but gzip, as are those of Kettle's Serialize to file").At(source.Place(0)).
+			Hintf("Ladle cannot read what Kettle serialized. Run the transformation that writes the file with Ladle too.")
 	} else if string(magic[:]) != "PAR1" {
 		return loader.Errorf("the file is not Parquet").At(source.Place(0)).Hintf("Check its name, and that it has arrived whole.")
 	}

@@ -29,19 +29,19 @@ func FixedInputSpec() *loader.Spec {
 			"    types: {id: integer, balance: decimal}\n",
 		Inputs: loader.OptionalInput,
 		Ports:  []string{loader.MainPort},
-		Options: files.InputOptions(
-			loader.Option{
+		Options: files.InputOptions(slices.Concat([]loader.Option{
+			{
 				Name: "fields", Type: loader.MappingOption, Required: true,
 				Help: "Field to its width, such as 20, if it follows the one before, or to its first and last position, such as 41-52.",
 			},
 			files.EncodingOption(),
-			loader.Option{Name: "skip", Type: loader.IntegerOption, Help: "How many lines stand above the data, a header included."},
+			{Name: "skip", Type: loader.IntegerOption, Help: "How many lines stand above the data, a header included."},
+			{Name: "skip_below", Type: loader.IntegerOption, Help: "How many more to drop after those, not counting what skip_blank drops."},
 			footerOption(),
-			loader.Option{Name: "trim", Type: loader.BooleanOption, Default: "true", Help: "Whether to drop the spaces around a value."},
-			nullsOption(),
-			loader.Option{Name: "ragged", Type: loader.BooleanOption, Default: "false", Help: "Whether text after the last field is dropped instead of refused."},
-			loader.Option{Name: "record_length", Type: loader.IntegerOption, Help: "The characters in a row, for a file without line ends."},
-		),
+			{Name: "trim", Type: loader.BooleanOption, Default: "true", Help: "Whether to drop the spaces around a value."},
+			{Name: "ragged", Type: loader.BooleanOption, Default: "false", Help: "Whether text after the last field is dropped instead of refused."},
+			{Name: "record_length", Type: loader.IntegerOption, Help: "The characters in a row, for a file without line ends."},
+		}, nullsOptions(), sieveOptions())...),
 		New: newFixedInput,
 	}
 }
@@ -53,7 +53,8 @@ type fixedLayout struct {
 	names    []string
 	extents  []extent
 	length   int // of the longest extent
-	nulls    []string
+	nulls    *nulls
+	sieve    sieve
 
 	trim, ragged bool
 	recordLength int
@@ -64,13 +65,15 @@ type extent struct{ from, to int }
 
 func newFixedInput(options *loader.Options) (loader.Step, error) {
 	l := &fixedLayout{
-		options: options, nulls: options.List("nulls"), trim: options.Bool("trim"), ragged: options.Bool("ragged"), recordLength: options.Int("record_length"),
+		options: options, nulls: readNulls(options.List("nulls"), options.Bool("loose_nulls")),
+		trim: options.Bool("trim"), ragged: options.Bool("ragged"), recordLength: options.Int("record_length"),
 	}
-	var encodingErr error
+	var encodingErr, sieveErr error
+	l.sieve, sieveErr = readSieve(options)
 	l.encoding, encodingErr = files.ReadEncoding(options)
 	fieldsErr := l.readFields()
 	step, err := files.NewInput(options, files.Format{Open: l.open, Fields: namedFields(l.names)})
-	return step, errors.Join(fieldsErr, encodingErr, err)
+	return step, errors.Join(fieldsErr, encodingErr, sieveErr, err)
 }
 
 func (l *fixedLayout) readFields() error {
@@ -108,7 +111,7 @@ func (l *fixedLayout) open(_ context.Context, source *files.Source) (*files.Tabl
 		return nil, err
 	}
 	return &files.Table{Fields: namedFields(l.names), Read: func(ctx context.Context, pass *files.Pass) error {
-		r := &fixedReader{fixedLayout: l, source: source, pass: pass}
+		r := &fixedReader{fixedLayout: l, source: source, pass: pass, lead: l.options.Int("skip_below")}
 		return r.read(ctx)
 	}}, nil
 }
@@ -120,6 +123,7 @@ type fixedReader struct {
 	pass   *files.Pass
 	starts []int // of each character of a line that is not ASCII
 	count  int
+	lead   int // rows at the top still to be dropped
 }
 
 func (r *fixedReader) read(ctx context.Context) error {
@@ -130,7 +134,8 @@ func (r *fixedReader) read(ctx context.Context) error {
 	defer stream.Close()
 	s := newSplitter(stream, syntax{keepSpaces: true}, r.options.Int("skip"))
 	s.holdBack, s.recordLength, s.verbatim = r.options.Int("footer"), r.recordLength, true
-	if r.recordLength > 0 {
+	s.sieve = r.sieve
+	if s.lead = r.lead; r.recordLength > 0 {
 		s.skipLines = 0
 	}
 	for c := (chunk{}); !c.last; {
@@ -164,7 +169,11 @@ func (r *fixedReader) cut(c chunk, ascii bool) (*loader.Batch, error) {
 		if r.count == r.pass.Wanted && r.count > 0 {
 			break
 		}
-		if row.line <= skip || len(bytes.TrimSpace(c.value(cell))) == 0 {
+		if row.line <= skip || !r.sieve.keepsBare && len(bytes.TrimSpace(c.value(cell))) == 0 {
+			continue
+		}
+		if r.lead > 0 {
+			r.lead--
 			continue
 		}
 		line, combining := r.measure(c.value(cell), ascii)
@@ -252,7 +261,7 @@ func (r *fixedReader) value(data []byte, start, end int) loader.Span {
 		from++
 	}
 	switch {
-	case from == to || isMarker(data[from:to], r.nulls):
+	case from == to || r.nulls.has(data[from:to]):
 		return loader.NullSpan
 	case r.trim:
 		return spanOf(from, to)

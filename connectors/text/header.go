@@ -25,7 +25,7 @@ func (l *layout) readHeader(rows []sampleRow) error {
 	l.leadRows = at + 1 + l.settings.skipBelow
 	header, data := rows[at], rows[min(l.leadRows, len(rows)):]
 	width := len(header.cells)
-	for header.cells[width-1] == "" && !hasValues(data, width-1, len(header.cells)) {
+	for width > 1 && header.cells[width-1] == "" && !hasValues(data, width-1, len(header.cells)) {
 		width--
 	}
 	for _, name := range header.cells[:width] {
@@ -38,7 +38,9 @@ func (l *layout) readHeader(rows []sampleRow) error {
 				Hintf("Give a name for each, or set ragged to read just those named.")
 		}
 	}
-	l.setFields(names, len(header.cells), data)
+	if l.setFields(names, len(header.cells), data); l.settings.matchNames {
+		l.matchColumns()
+	}
 	if l.settings.belowStated || len(data) < 2 || !isNames(data[0]) {
 		return nil
 	}
@@ -51,6 +53,29 @@ func (l *layout) readHeader(rows []sampleRow) error {
 		l.labelRow, l.labelled = first, columns
 	}
 	return nil
+}
+
+// matchColumns gives each field the column that has its name, or else the first that is left.
+func (l *layout) matchColumns() {
+	count := max(len(l.fields), len(l.header))
+	l.columns = slices.Repeat([]int{-1}, count)
+	var left []int
+	for column := range count {
+		field := -1
+		if column < len(l.header) {
+			field = slices.Index(l.fields, l.header[column])
+		}
+		if field >= 0 && l.columns[field] < 0 {
+			l.columns[field] = column
+		} else {
+			left = append(left, column)
+		}
+	}
+	for field, column := range l.columns {
+		if column < 0 {
+			l.columns[field], left = left[0], left[1:]
+		}
+	}
 }
 
 // hasValues reports whether any row of the given width has a value in a column.

@@ -33,7 +33,8 @@ type layout struct {
 	title     string   // says what was skipped as a title, if anything
 	header    []string // as written; nil if there is none
 	fields    []string
-	width     int // the cells in a row: more than there are fields where rows end in a separator
+	columns   []int // for each field, its cell; nil where they are in order
+	width     int   // the cells in a row: more than there are fields where rows end in a separator
 
 	labelRow sampleRow // the first row of data, if it may be a second header
 	labelled []int     // the columns of figures in which it has words
@@ -86,7 +87,7 @@ func findLayout(ctx context.Context, src *files.Source, settings *settings) (*la
 
 // judge settles the fields from the first rows.
 func (l *layout) judge(rows []sampleRow) (err error) {
-	if l.settings.header {
+	if l.settings.header && len(rows) > 0 {
 		err = l.readHeader(rows)
 	} else {
 		l.nameFields(rows)
@@ -172,6 +173,10 @@ func (l *layout) takeSample(ctx context.Context, separator string) sample {
 	defer stream.Close()
 	s := newSplitter(stream, syntax{separator: separator, quote: l.quote, escape: l.escape}, l.skipLines)
 	s.blockSize, s.maxRows, s.holdBack = sampleBlock, sampleRows, l.settings.footer
+	s.sieve = l.settings.sieve
+	if l.settings.header {
+		s.lead = 1 + l.settings.skipBelow
+	}
 	for len(top.rows) < sampleRows && (len(top.rows) < 2 || stream.Given() < sampleBytes) {
 		c, err := s.next(ctx)
 		if err != nil {
@@ -272,6 +277,16 @@ func (l *layout) setFields(names []string, cells int, data []sampleRow) {
 		l.width = width
 	}
 }
+
+func (l *layout) column(field int) int {
+	if l.columns == nil {
+		return field
+	}
+	return l.columns[field]
+}
+
+// reach is how many cells a row needs for all fields.
+func (l *layout) reach() int { return max(len(l.fields), len(l.columns)) }
 
 func filled(cells []string) int {
 	count := 0

@@ -37,6 +37,7 @@ type lineWriter struct {
 	null     string
 	formulas string
 	minimal  bool
+	bareNull bool
 
 	// A value that starts or ends with one of these bytes needs a closer look.
 	oddStart, oddEnd [256]bool
@@ -46,7 +47,7 @@ type lineWriter struct {
 func (s *style) newLineWriter(columns []column, name string) *lineWriter {
 	w := &lineWriter{
 		style: s, columns: columns, lineEnd: lineEnds[cmp.Or(s.options.Text("line_end"), "lf")], null: s.options.Text("null_text"),
-		formulas: s.options.Text("formulas"), minimal: s.options.Text("quoting") == quoteMinimal,
+		formulas: s.options.Text("formulas"), minimal: s.options.Text("quoting") == quoteMinimal || s.raw, bareNull: s.options.Bool("pad"),
 	}
 	if w.formulas == checkFormulas && !opensInSpreadsheet(name) {
 		w.formulas = keepFormulas
@@ -113,6 +114,9 @@ func (w *lineWriter) appendValue(dst []byte, c *column, values *loader.Vector, r
 			return append(append(dst, w.quote...), w.quote...), nil // a blank line would be no row
 		}
 		spaces := c.size - utf8.RuneCountInString(w.null)
+		if w.bareNull {
+			spaces = 0
+		}
 		if spaces < 0 && c.size > 0 && w.separator == "" {
 			return dst, c.refusef(row, []byte(w.null), "Widen the field, or shorten null_text.", "is longer than the field's %d characters", c.size)
 		}
@@ -132,7 +136,7 @@ func (w *lineWriter) appendValue(dst []byte, c *column, values *loader.Vector, r
 			return dst, c.refusef(row, value, "Widen the field, or shorten the value.", "is longer than the field's %d characters", c.size)
 		}
 	}
-	switch breaksOut := !c.quoted && w.breaksOut(value); {
+	switch breaksOut := !c.quoted && !w.raw && w.breaksOut(value); {
 	case breaksOut && w.quote == "":
 		return dst, c.refusef(row, value, "Allow quotes, or replace it in the value.", "holds the separator or a line break")
 	case w.quote == "" || !breaksOut && !c.quoted && (w.minimal || !w.wouldChange(value)):

@@ -24,12 +24,15 @@ func (s *style) plan(_ *loader.Scope, fields []loader.Field) (files.Begin, error
 		kind := cmp.Or(field.Type.Kind, field.Declared.Kind)
 		isText := kind == loader.Untyped || kind == loader.Text || kind == loader.Other
 		columns[i] = column{name: field.Name, quoted: s.quotesAll(isText), isText: isText || field.Type.Kind == loader.Untyped}
+		if s.options.Bool("pad") && kind == loader.Text && field.Type.Length <= maxWidth {
+			columns[i].size = field.Type.Length
+		}
 	}
 	faults := []error{s.formatting.Describe(fields), files.EachNamed(s.options, "widths", fields, "the file", func(entry, field int) error {
 		columns[field].width = s.widths[entry]
 		return nil
 	})}
-	if at := slices.IndexFunc(columns, func(c column) bool { return c.size == 0 }); at >= 0 && s.separator == "" && len(columns) > 1 {
+	if at := slices.IndexFunc(columns, func(c column) bool { return c.size == 0 }); at >= 0 && s.separator == "" && len(columns) > 1 && !s.raw {
 		faults = append(faults, s.options.Invalidf("separator", "without a separator, field %s needs a width", columns[at].name).Hintf("Give it one under widths."))
 	}
 	scratch := new(scratch)

@@ -19,6 +19,7 @@ const (
 	quoteMinimal = "minimal"
 	quoteText    = "text"
 	quoteAll     = "all"
+	quoteNever   = "never"
 )
 
 // OutputSpec describes the step text_output.
@@ -46,9 +47,9 @@ func layoutOptions() []loader.Option {
 		{Name: "separator", Type: loader.TextOption, Help: "What stands between fields, or the word tab, space or none. Unless given, a comma, or a tab if path ends in .tsv."},
 		{Name: "quote", Type: loader.TextOption, Default: `"`, Help: "What stands around a value that needs it, or the word none."},
 		{
-			Name: "quoting", Type: loader.ChoiceOption, Default: quoteNeeded, Choices: []string{quoteNeeded, quoteMinimal, quoteText, quoteAll},
+			Name: "quoting", Type: loader.ChoiceOption, Default: quoteNeeded, Choices: []string{quoteNeeded, quoteMinimal, quoteText, quoteAll, quoteNever},
 			Help: "Which values get quotes. minimal: those that hold a separator, a quote or a line break. needed: also those with spaces at an end, " +
-				"and those that would read as NULL. text: also all text. all: every value.",
+				"and those that would read as NULL. text: also all text. all: every value. never: none, though the file may then not read back.",
 		},
 		{Name: "header", Type: loader.BooleanOption, Default: "true", Help: "Whether the first row names the fields."},
 		{Name: "line_end", Type: loader.ChoiceOption, Choices: []string{"lf", "crlf", "cr"}, Help: "What ends a row. Unless given, lf, or what a file that is appended to has."},
@@ -56,6 +57,7 @@ func layoutOptions() []loader.Option {
 		{Name: "bom", Type: loader.BooleanOption, Default: "false", Help: "Whether to begin with a byte-order mark, by which Excel knows UTF-8."},
 		{Name: "null_text", Type: loader.TextOption, Help: "What is written for NULL. Unless given, nothing."},
 		{Name: "widths", Type: loader.MappingOption, Keys: loader.FieldOption, Help: "Field to the characters that spaces fill it up to: 25, or 12 right to put them in front."},
+		{Name: "pad", Type: loader.BooleanOption, Default: "false", Help: "Whether text has the width of its type, such as varchar(40), unless widths gives one. NULL is then never filled up."},
 		{
 			Name: "formulas", Type: loader.ChoiceOption, Default: checkFormulas, Choices: []string{checkFormulas, escapeFormulas, keepFormulas},
 			Help: "What to do with text that a spreadsheet would run, such as =1+1. check refuses it in a .csv or .tsv file. " +
@@ -71,6 +73,7 @@ type style struct {
 	formatting *files.Formatting
 	encoding   encoding.Encoding // nil for UTF-8; it writes no byte-order mark
 	marked     bool
+	raw        bool    // values are written as they are, whatever they hold
 	widths     []width // for each entry of the option widths
 }
 
@@ -90,6 +93,9 @@ func newOutput(options *loader.Options) (loader.Step, error) {
 			s.separator = "\t"
 		}
 	} else if s.separator == "" {
+		s.quote = ""
+	}
+	if s.raw = options.Text("quoting") == quoteNever; s.raw {
 		s.quote = ""
 	}
 	if null := options.Text("null_text"); s.breaksOut([]byte(null)) {

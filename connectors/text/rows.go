@@ -70,7 +70,8 @@ func (r *rowReader) read(ctx context.Context) error {
 	}
 	defer stream.Close()
 	s := newSplitter(stream, r.syntax, r.skipLines)
-	s.holdBack = r.settings.footer + 1
+	s.holdBack, s.sieve = r.settings.footer+1, r.settings.sieve
+	s.lead = r.leadRows
 	return r.readChunks(ctx, func() (chunk, float64, error) {
 		c, err := s.next(ctx)
 		return c, stream.Share(max(len(s.data)-s.pos, 0)), err
@@ -130,14 +131,15 @@ func (r *rowReader) sift(ctx context.Context) error {
 			}
 			continue
 		}
-		if final || r.needsALook(cells) {
+		bare := cells[0] == loader.NullSpan && firstFilled(cells) < 0
+		if !bare && (final || r.needsALook(cells)) {
 			if skip, err := r.isNotData(ctx, row, final); err != nil {
 				return err
 			} else if skip {
 				continue
 			}
 		}
-		if (len(cells) != r.width || r.width != len(r.fields)) && !r.settings.ragged && !r.fitsButForSeparator(cells) {
+		if (len(cells) != r.width || r.width != len(r.fields)) && !r.settings.ragged && !bare && !r.fitsButForSeparator(cells) {
 			if err := r.pass.Reject(r.join(r.strings(row)), r.wrongWidth(row, len(rows)-i)); err != nil {
 				return err
 			}
@@ -146,12 +148,12 @@ func (r *rowReader) sift(ctx context.Context) error {
 		if r.settings.nulls != nil {
 			r.clearMarkers(row.first, row.end)
 		}
-		if len(cells) < len(r.fields) {
+		if len(cells) < r.reach() {
 			row = r.padded(row)
 		}
 		if r.count == 0 {
 			r.opensWithFigure = figure.Match(r.value(cells[0]))
-		} else if final {
+		} else if final && !bare {
 			if err := r.checkTrailer(ctx, row); err != nil {
 				return err
 			}
@@ -165,12 +167,12 @@ func (r *rowReader) sift(ctx context.Context) error {
 // padded gives a row that has a cell for every field.
 func (r *rowReader) padded(short row) row {
 	cells := r.cellsOf(short)
-	if len(cells) >= len(r.fields) {
+	if len(cells) >= r.reach() {
 		return short
 	}
 	short.first = int32(len(r.cells))
 	r.cells = append(r.cells, cells...)
-	for range len(r.fields) - len(cells) {
+	for range r.reach() - len(cells) {
 		r.cells = append(r.cells, loader.NullSpan)
 	}
 	short.end = int32(len(r.cells))
@@ -180,16 +182,12 @@ func (r *rowReader) padded(short row) row {
 // clearMarkers makes NULL of the cells that stand for it. One with quotes or an escape is a value.
 func (r *rowReader) clearMarkers(first, end int32) {
 	for i := first; i < end; i++ {
-		if cell := r.cells[i]; cell != loader.NullSpan && isMarker(r.value(cell), r.settings.nulls) && !isQuoted(r.data, cell, r.quote) {
-			if _, escaped := slices.BinarySearch(r.escaped, int(i)); !escaped {
+		if cell := r.cells[i]; cell != loader.NullSpan && r.settings.nulls.has(r.value(cell)) {
+			if _, escaped := slices.BinarySearch(r.escaped, int(i)); r.settings.nulls.loose || !escaped && !isQuoted(r.data, cell, r.quote) {
 				r.cells[i] = loader.NullSpan
 			}
 		}
 	}
-}
-
-func isMarker(value []byte, markers []string) bool {
-	return slices.ContainsFunc(markers, func(marker string) bool { return string(value) == marker })
 }
 
 // needsALook lets nearly every row pass without being compared with the header and
@@ -291,7 +289,7 @@ func (r *rowReader) batch(done float64) *loader.Batch {
 	}
 	spans := make([]loader.Span, rows*len(r.fields))
 	for field := range r.fields {
-		column, cells := spans[field*rows:][:rows:rows], r.cells[field:]
+		column, cells := spans[field*rows:][:rows:rows], r.cells[r.column(field):]
 		for i := range column {
 			column[i] = cells[r.kept[i].first]
 		}

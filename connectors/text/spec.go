@@ -7,6 +7,7 @@ package text
 
 import (
 	"errors"
+	"slices"
 
 	"golang.org/x/text/encoding"
 
@@ -36,46 +37,45 @@ func InputSpec() *loader.Spec {
 }
 
 func inputOptions() []loader.Option {
-	return files.InputOptions([]loader.Option{
+	return files.InputOptions(slices.Concat([]loader.Option{
 		{Name: "separator", Type: loader.TextOption, Help: "What stands between fields, or the word tab, space or none. Unless given, whichever of , ; tab and | the file uses."},
 		{Name: "quote", Type: loader.TextOption, Default: `"`, Help: "What stands around a field that holds separators or line breaks, or the word none."},
 		{Name: "escape", Type: loader.TextOption, Help: `What makes the quote, separator, line break or escape after it a part of the value, such as \.`},
 		files.EncodingOption(),
 		{Name: "header", Type: loader.BooleanOption, Default: "true", Help: "Whether the first row names the fields."},
 		{Name: "names", Type: loader.ListOption, Help: "The names of the fields, by position. Unless given, those of the header, or field_1, field_2 and so on."},
+		{Name: "match_names", Type: loader.BooleanOption, Default: "false", Help: "Whether names that the header has find their columns by it. The others take the columns that are left, in order."},
 		{Name: "skip", Type: loader.IntegerOption, Help: "How many lines stand above the header. Unless given, a title is skipped where it is certainly one."},
 		{Name: "skip_below", Type: loader.IntegerOption, Help: "How many rows right below the header hold no data, such as a row of units."},
 		footerOption(),
 		{Name: "trim", Type: loader.BooleanOption, Default: "true", Help: "Whether to drop the spaces around a value without quotes."},
-		nullsOption(),
+	}, nullsOptions(), sieveOptions(), []loader.Option{
 		{Name: "ragged", Type: loader.BooleanOption, Default: "false", Help: "Whether a row may have too few fields, which are NULL, or too many, which are dropped."},
 		{
 			Name: "totals", Type: loader.ChoiceOption, Default: checkTotals, Choices: []string{checkTotals, keepTotals, dropTotals},
 			Help: "What to do with rows that look like totals. check skips a last one whose sums are right, and refuses any other. keep also loads a last row that looks like a trailer.",
 		},
-	}...)
+	})...)
 }
 
 func footerOption() loader.Option {
 	return loader.Option{Name: "footer", Type: loader.IntegerOption, Help: "How many rows to drop from the end of each file."}
 }
 
-func nullsOption() loader.Option {
-	return loader.Option{Name: "nulls", Type: loader.ListOption, Help: `Values that stand for NULL, such as n/a or \N, unless they are quoted.`}
-}
-
 // settings are the options that say how each file is read.
 type settings struct {
-	syntax                      // its separator is empty if each file's is to be found
-	encoding  encoding.Encoding // nil for UTF-8
-	header    bool
-	names     []string
-	skip      int
-	skipBelow int
-	footer    int
-	totals    string
-	nulls     []string
-	ragged    bool
+	syntax                       // its separator is empty if each file's is to be found
+	encoding   encoding.Encoding // nil for UTF-8
+	header     bool
+	names      []string
+	skip       int
+	skipBelow  int
+	footer     int
+	totals     string
+	nulls      *nulls
+	sieve      sieve
+	matchNames bool
+	ragged     bool
 
 	unseparated  bool // each line is one field
 	headerStated bool // the user said where the header is
@@ -86,7 +86,7 @@ type settings struct {
 func readSettings(options *loader.Options) *settings {
 	return &settings{
 		header: options.Bool("header"), names: options.List("names"), totals: options.Text("totals"),
-		nulls: options.List("nulls"), ragged: options.Bool("ragged"),
+		nulls: readNulls(options.List("nulls"), options.Bool("loose_nulls")), ragged: options.Bool("ragged"),
 		skip: options.Int("skip"), skipBelow: options.Int("skip_below"), footer: options.Int("footer"),
 		headerStated: options.Has("skip") || options.Has("header"), belowStated: options.Has("skip_below"),
 	}
@@ -94,11 +94,13 @@ func readSettings(options *loader.Options) *settings {
 
 func newInput(options *loader.Options) (loader.Step, error) {
 	s := readSettings(options)
-	var syntaxErr, encodingErr error
+	var syntaxErr, encodingErr, sieveErr error
+	s.sieve, sieveErr = readSieve(options)
+	s.matchNames = options.Bool("match_names")
 	s.syntax, syntaxErr = readSyntax(options)
 	s.keepSpaces, s.unseparated = !options.Bool("trim"), options.Has("separator") && s.separator == ""
 	s.encoding, encodingErr = files.ReadEncoding(options)
-	faults := errors.Join(syntaxErr, encodingErr, s.checkNames(options))
+	faults := errors.Join(syntaxErr, encodingErr, sieveErr, s.checkNames(options))
 	step, err := files.NewInput(options, s.format())
 	return step, errors.Join(faults, err)
 }

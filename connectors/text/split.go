@@ -52,6 +52,7 @@ func (c *chunk) strings(r row) []string {
 type splitter struct {
 	syntax
 	block
+	sieve
 	stream    *files.Stream
 	blockSize int
 	maxRows   int
@@ -101,7 +102,10 @@ func (s *splitter) next(ctx context.Context) (chunk, error) {
 		if s.skip(); s.pos < s.limit && s.line > s.skipLines {
 			s.split()
 		}
-		s.done = s.final && s.pos >= s.limit && s.fault == nil
+		if s.stopLine > 0 {
+			s.fault = nil
+		}
+		s.done = s.final && s.pos >= s.limit && s.fault == nil || s.stopLine > 0
 		if !s.done && s.fault == nil {
 			s.unread(min(s.holdBack, len(s.rows)))
 		}
@@ -228,13 +232,21 @@ func (s *splitter) endRow(cells []loader.Span, next int, breaks int64) ([]loader
 		return cells, false
 	}
 	blank := cells[first] == loader.NullSpan && firstFilled(cells[first:]) < 0
-	if blank {
+	if blank && !s.keepsBlank(s.data[s.pos:next]) || s.filters() && !s.passes(s.data[s.pos:next], s.line) {
+		s.forgetEscapes(int(first))
 		cells = cells[:first]
 	} else {
 		s.rows = append(s.rows, row{start: s.pos, line: s.line, first: first, end: int32(len(cells)), afterBlank: s.afterBlank})
 	}
 	s.pos, s.line, s.afterBlank = next, s.line+breaks+1, blank
 	return cells, len(s.rows) <= s.holdBack || len(s.rows)-s.holdBack < s.maxRows && next-s.rows[0].start <= s.blockSize
+}
+
+// forgetEscapes is for cells that are dropped, from the first on.
+func (s *splitter) forgetEscapes(first int) {
+	for len(s.escaped) > 0 && s.escaped[len(s.escaped)-1] >= first {
+		s.escaped = s.escaped[:len(s.escaped)-1]
+	}
 }
 
 func firstFilled(cells []loader.Span) int {

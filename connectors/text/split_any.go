@@ -85,12 +85,12 @@ func (s *splitter) takeMalformed() bool {
 		return false
 	}
 	end, first := found.at+ahead, int(s.firstFreeCell())
-	for len(s.escaped) > 0 && s.escaped[len(s.escaped)-1] >= first {
-		s.escaped = s.escaped[:len(s.escaped)-1]
-	}
-	var more bool
+	s.forgetEscapes(first)
+	more, rows := false, len(s.rows)
 	s.faults[s.line] = found.fault
 	s.cells, more = s.endRow(append(s.cells[:first], spanOf(s.pos, end)), s.afterLineEnd(end), countLineEnds(s.data[s.pos:end]))
-	s.rows[len(s.rows)-1].malformed = true
+	if len(s.rows) > rows {
+		s.rows[rows].malformed = true
+	}
 	return more
 }

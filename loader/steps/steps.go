@@ -14,7 +14,7 @@ import (
 func Specs() []*loader.Spec {
 	return []*loader.Spec{
 		inlineInputSpec(), generateSpec(),
-		selectSpec(), computeSpec(), filterSpec(), limitSpec(), sequenceSpec(), splitSpec(), unpivotSpec(),
+		selectSpec(), computeSpec(), filterSpec(), limitSpec(), sequenceSpec(), fillDownSpec(), splitSpec(), unpivotSpec(),
 		appendSpec(),
 		switchSpec(), distributeSpec(), pipelineSpec(), rowsInputSpec(), rowsOutputSpec(), setVariablesSpec(),
 		logSpec(), abortSpec(), dummySpec(),
