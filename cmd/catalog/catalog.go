@@ -44,6 +44,7 @@ func Registry() *loader.Registry {
 			excel.InputSpec(),
 			excel.OutputSpec(),
 			text.FixedInputSpec(),
+			text.PropertiesInputSpec(),
 			files.ListSpec(),
 			text.OutputSpec(),
 			xml.InputSpec(),

@@ -125,7 +125,9 @@ type declaredField struct {
 
 	trim           string // the function that trims it, if any
 	nullIf, ifNull string
-	repeat         bool // NULL stands for the value above
+	repeat         bool   // NULL stands for the value above
+	locale         string // of the names in a date, unless English
+	forgiving      bool   // what cannot be read is NULL
 }
 
 // declare reads a field's name, type and spelling.
@@ -232,10 +234,12 @@ func (fields declaredFields) pairs(value func(declaredField) string) (pairs load
 var zoneLetters = regexp.MustCompile(`^(?:'[^']*'|[^'])*[XZz]`)
 
 // typing gives the options that read the fields from text.
-func (fields declaredFields) typing() options {
+func (fields declaredFields) typing() options { return fields.typingBy(declaredField.readingMask) }
+
+func (fields declaredFields) typingBy(mask func(declaredField) string) options {
 	settings := options{
 		"types", fields.pairs(func(f declaredField) string { return nativeType(f.kind) }),
-		"masks", fields.pairs(declaredField.readingMask),
+		"masks", fields.pairs(mask),
 	}
 	if slices.ContainsFunc(fields, func(f declaredField) bool { return isDateKind(f.kind) && zoneLetters.MatchString(f.mask) }) {
 		settings = append(settings, "timezone", "Local")
@@ -256,22 +260,4 @@ func (s *step) constants(path string) options {
 	})
 	typed := slices.DeleteFunc(slices.Clone(fields), func(f declaredField) bool { return f.kind == "String" && values[f.name] != "" })
 	return append(options{"fields", fields.pairs(func(f declaredField) string { return sqlText(values[f.name]) })}, typed.typing()...)
-}
-
-// emitReader emits a source of text fields and, if some must be cleaned before they get their types, the step that does so.
-func (s *step) emitReader(kind string, settings options, fields declaredFields) {
-	var plain, dirty declaredFields
-	for _, f := range fields {
-		if f.cleaned("x") != "x" {
-			dirty = append(dirty, f)
-			f.kind = "String"
-		}
-		plain = append(plain, f)
-	}
-	s.emit(kind, append(settings, plain.typing()...))
-	if len(dirty) > 0 {
-		cleaned := dirty.pairs(func(f declaredField) string { return f.cleaned(sqlField(f.name)) })
-		typed := slices.DeleteFunc(dirty, func(f declaredField) bool { return f.kind == "String" })
-		s.emit("compute", append(options{"fields", cleaned}, typed.typing()...))
-	}
 }

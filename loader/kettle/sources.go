@@ -10,7 +10,22 @@ func sourceSteps() []stepType {
 		{[]string{"DataGrid"}, "Data grid", dataGrid},
 		{[]string{"RowGenerator"}, "Generate rows", rowGenerator},
 		{[]string{"CsvInput"}, "CSV file input", csvInput},
+		{[]string{"ParallelGzipCsvInput"}, "GZIP CSV input", csvInput},
+		{[]string{"TextFileInput", "OldTextFileInput"}, "Text file input", textFileInput},
+		{[]string{"FixedInput"}, "Fixed file input", fixedFileInput},
+		{[]string{"ExcelInput"}, "Microsoft Excel input", excelInput},
+		{[]string{"getXMLData"}, "Get data from XML", xmlInput},
+		{[]string{"JsonInput"}, "JSON input", jsonInput},
+		{[]string{"PropertyInput"}, "Property input", propertyInput},
+		{[]string{"CubeInput"}, "De-serialize from file", cubeInput},
+		{[]string{"GetFileNames"}, "Get file names", getFileNames},
+		{[]string{"GetSubFolders"}, "Get subfolder names", getSubFolders},
 		{[]string{"TextFileOutput", "TextFileOutputLegacy"}, "Text file output", textFileOutput},
+		{[]string{"ExcelOutput"}, "Microsoft Excel output", excelOutput},
+		{[]string{"TypeExitExcelWriterStep"}, "Microsoft Excel writer", excelWriter},
+		{[]string{"XMLOutput"}, "XML output", xmlOutput},
+		{[]string{"JsonOutput"}, "JSON output", jsonOutput},
+		{[]string{"CubeOutput"}, "Serialize to file", cubeOutput},
 	}
 }
 
@@ -18,6 +33,16 @@ func sourceSteps() []stepType {
 func (s *step) readNothing() {
 	s.input = nil
 	clear(s.fields)
+}
+
+func cubeInput(s *step) {
+	s.readNothing()
+	s.ignore("addfilenameresult")
+	limit := strings.TrimSpace(s.setting("limit"))
+	if limit == "0" {
+		limit = ""
+	}
+	s.emit("parquet_input", options{"path", s.filePath(s.text("file/name")), "limit", limit})
 }
 
 func dataGrid(s *step) {
@@ -38,7 +63,7 @@ func dataGrid(s *step) {
 		}
 		rows = append(rows, row)
 	}
-	s.emitReader("inline_input", options{"fields", fields.names(), "rows", rows}, fields)
+	s.emitReader(reader{kind: "inline_input", settings: options{"fields", fields.names(), "rows", rows}, fields: fields})
 }
 
 func rowGenerator(s *step) {

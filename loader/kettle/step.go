@@ -114,7 +114,8 @@ type knownFields map[string]knownField
 type knownField struct {
 	kind              string // String, Integer, Number, BigNumber, Date, Timestamp, Boolean or Binary
 	mask              string
-	length, precision int // below zero for none
+	length, precision int  // below zero for none
+	verbatim          bool // read lazily, so a file gets it as it was written
 }
 
 func (k knownFields) get(name string) (knownField, bool) {
