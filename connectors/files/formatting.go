@@ -17,7 +17,7 @@ func FormattingOptions() []loader.Option {
 			Name: "masks", Type: loader.MappingOption, Keys: loader.FieldOption,
 			Help: "Field to the way it is written, such as dd/MM/yyyy, #,##0.00 or Y/N. Unless given, the mask that it was read with.",
 		},
-		{Name: "type_masks", Type: loader.MappingOption, Help: "Type to the mask for its fields that have none, as in {date: dd/MM/yyyy, boolean: Y/N}."},
+		{Name: "type_masks", Type: loader.MappingOption, Help: "Type to the mask for its fields that have none, as in {date: dd/MM/yyyy, boolean: Y/N}. A decimal without places is an integer."},
 		localeOption(),
 		{Name: "timezone", Type: loader.TextOption, Default: "UTC", Help: "The zone, such as Europe/Oslo, on whose clock a timestamp with zone is written."},
 	}
@@ -62,6 +62,9 @@ func (f *Formatting) Describe(fields []loader.Field) error {
 		kind := field.Type.Kind
 		if kind == loader.Untyped {
 			kind = field.Declared.Kind
+		}
+		if field.Type.IsWhole() || field.Declared.IsWhole() {
+			kind = loader.Integer
 		}
 		if masks[i] == "" && field.Spelling.Mask == "" {
 			masks[i] = f.byKind[kind]

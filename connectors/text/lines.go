@@ -117,6 +117,9 @@ func (w *lineWriter) appendValue(dst []byte, c *column, values *loader.Vector, r
 		if w.bareNull {
 			spaces = 0
 		}
+		if c.quoted && spaces > 0 && w.null == "" {
+			return append(c.fill(append(dst, w.quote...), spaces, c.right), w.quote...), nil
+		}
 		if spaces < 0 && c.size > 0 && w.separator == "" {
 			return dst, c.refusef(row, []byte(w.null), "Widen the field, or shorten null_text.", "is longer than the field's %d characters", c.size)
 		}

@@ -170,7 +170,7 @@ func (r *replayer) nameOfMoment(text string) string {
 func (r *replayer) cells(path string) string {
 	_, err := os.Stat(filepath.Join(r.Dir, path))
 	must(r.t, err)
-	report := r.MustRun(r.t, fmt.Sprintf("steps: [{excel_input: {path: %s, header: false, optional: true}}, {collect: }]", path))
+	report := r.MustRun(r.t, fmt.Sprintf("steps: [{excel_input: {path: %s, header: false, trim: false, optional: true}}, {collect: }]", path))
 	return strings.Join(steptest.Collected(report, "collect").Rows, "\n")
 }
 

@@ -83,7 +83,7 @@ func TestTextFileInputHandlesErrors(t *testing.T) {
 	b.Refuse(t, b.pipeline(input()), "line 2", `"x"`)
 	b.expect(input("error_ignored=Y", "error_line_skipped=Y"), "a | day | n", first)
 	b.expect(input("error_ignored=Y"), "a | day | n", first, "NULL | 2024-01-04 00:00:00 | NULL", "3 | NULL | 2")
-	refused(t, input("error_ignored=Y", "error_count_field=n", "line_wrapped=Y"), "error_count_field", "line_wrapped")
+	refused(t, input("error_ignored=Y", "error_count_field=errors", "line_wrapped=Y"), "error_count_field", "line_wrapped")
 }
 
 func TestFixedWidths(t *testing.T) {

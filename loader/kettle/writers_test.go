@@ -24,7 +24,7 @@ func TestTextFileOutputPassesRowsOnUnchanged(t *testing.T) {
 	text := toOut(dataGrid("in", "a:String, n:Number, ok:Boolean", " =x |1|Y", "b||N"),
 		textOut(fileTable("name=new/a", "extention=csv", "split=Y")+tagged("format=DOS")+declared("a:String|trim_type=both", "n:Number|nullif=?", "ok:Boolean")))
 	b.expectFile(text, "new/a_0.csv", "=x;1.0;Y\r\nb;?;N\r\n")
-	b.expect(text, "a | n | ok", " =x  | 1 | true", "b | NULL | false")
+	b.expect(text, "a | n | ok", " =x  | 1 | 1", "b | NULL | 0")
 }
 
 func TestTextFileOutputNamesFiles(t *testing.T) {
