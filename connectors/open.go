@@ -55,7 +55,7 @@ func (s *Session) connect(ctx context.Context, access loader.Access) error {
 	pool, identity, err := s.Dialect.Open(s.Profile, access)
 	if err != nil {
 		fault := loader.Errors(err)[0]
-		return loader.Invalidf("connection %s: %s", s.Profile.Name, fault.Message).Hintf("%s", fault.Hint)
+		return loader.Invalidf("connection %s: %s", s.Profile.Name, fault.Message).Rewording(fault)
 	}
 	conn, err := s.newConn(ctx, pool)
 	if err != nil {

@@ -45,7 +45,7 @@ func WithoutRollbackOption() loader.Option {
 
 // CheckRollback refuses a table that cannot roll back, unless the options accept that.
 func (t *Table) CheckRollback(options *loader.Options) error {
-	if t.NoRollback == nil || options.Bool("without_rollback") {
+	if t.NoRollback == nil || options.AcceptsNoRollback() {
 		return nil
 	}
 	return loader.Errorf("%s %s, which cannot roll back, so a load that fails would leave a part behind", t.Name.Name, t.NoRollback.Reason).

@@ -47,7 +47,7 @@ func newLayout(session *connectors.Session, table *connectors.Table, o options) 
 		at := session.FindColumn(index, name)
 		if at < 0 {
 			fault := connectors.NoColumn(table, name)
-			faults = append(faults, o.given.Invalidf(string(role), "%s for %s", fault.Message, role).Hintf("%s", fault.Hint))
+			faults = append(faults, o.given.Invalidf(string(role), "%s for %s", fault.Message, role).Rewording(fault))
 			return nil
 		}
 		c := l.columns[at]
@@ -72,7 +72,7 @@ func newLayout(session *connectors.Session, table *connectors.Table, o options) 
 		for _, pair := range o.derived[role] {
 			if c, at := assign(role, pair.Key), session.FindColumn(index, pair.Value); at < 0 {
 				fault := connectors.NoColumn(table, pair.Value)
-				faults = append(faults, o.given.Invalidf(string(role), "%s for %s to follow", fault.Message, pair.Key).Hintf("%s", fault.Hint))
+				faults = append(faults, o.given.Invalidf(string(role), "%s for %s to follow", fault.Message, pair.Key).Rewording(fault))
 			} else if c != nil {
 				c.follows = l.columns[at]
 			}

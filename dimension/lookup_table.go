@@ -73,7 +73,7 @@ func (t *lookupTable) findColumns(given *loader.Options, option string, pairs lo
 			continue
 		}
 		fault := connectors.NoColumn(t.table, pair.Key)
-		err = errors.Join(err, given.Invalidf(option, "%s for %s", fault.Message, option).Hintf("%s", fault.Hint))
+		err = errors.Join(err, given.Invalidf(option, "%s for %s", fault.Message, option).Rewording(fault))
 	}
 	return found, err
 }

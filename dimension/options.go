@@ -92,7 +92,7 @@ func (o *options) readFeed() (err error) {
 	if text := o.given.Text("deleted_when"); text != "" {
 		if o.deletedWhen, err = expr.Parse(text); err != nil {
 			fault := loader.Errors(err)[0]
-			return o.given.Invalidf("deleted_when", "deleted_when: %s", fault.Message).Hintf("%s", fault.Hint)
+			return o.given.Invalidf("deleted_when", "deleted_when: %s", fault.Message).Rewording(fault)
 		}
 	}
 	return nil
@@ -133,7 +133,7 @@ func (o *options) readMoment(name, text string) (loader.Moment, error) {
 	moment, err := loader.ParseMoment(text)
 	if err != nil {
 		fault := loader.Errors(err)[0]
-		return moment, o.given.Invalidf(name, "%s: %s", name, fault.Message).Hintf("%s", fault.Hint)
+		return moment, o.given.Invalidf(name, "%s: %s", name, fault.Message).Rewording(fault)
 	}
 	return moment, nil
 }

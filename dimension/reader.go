@@ -32,7 +32,7 @@ func (l *load) newReader(fields []loader.Field, zone *time.Location) (reader, er
 	if o.deletedWhen != nil {
 		if r.deletes, faults[0] = o.deletedWhen.Condition(expr.Env{Fields: fields, Param: o.given.Param, Zone: zone}); faults[0] != nil {
 			fault := loader.Errors(faults[0])[0]
-			faults[0] = o.given.Invalidf("deleted_when", "deleted_when: %s", fault.Message).Hintf("%s", fault.Hint)
+			faults[0] = o.given.Invalidf("deleted_when", "deleted_when: %s", fault.Message).Rewording(fault)
 		}
 		r.live, faults[1] = connectors.NewFitter(fields, feeds[len(l.keys):], zone)
 		feeds = feeds[:len(l.keys)]

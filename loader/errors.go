@@ -68,6 +68,12 @@ func (e *Error) Hintf(format string, args ...any) *Error {
 	return e
 }
 
+// Rewording takes over the hint and the cause of a fault that this one puts in other words.
+func (e *Error) Rewording(fault *Error) *Error {
+	e.Hint, e.Cause = fault.Hint, fault.Cause
+	return e
+}
+
 // At sets where the fault is.
 func (e *Error) At(place Place) *Error {
 	e.Place = place

@@ -8,6 +8,10 @@ type Handover struct {
 	Variables map[string]string `json:"-"`
 	// Rows are from the rows_output step; nil without one.
 	Rows *RowSet `json:"-"`
+	// Scopes say how far up the variables reach whose steps name a scope.
+	Scopes map[string]string `json:"-"`
+	// Files are the paths of those that it has written.
+	Files []string `json:"-"`
 }
 
 // handover collects a run's Handover from its steps.
@@ -29,12 +33,26 @@ func (s *Scope) HandBack(rows *RowSet) error {
 }
 
 // SetVariable sets a variable for the later tasks of the calling job. The run itself does not see it.
-func (s *Scope) SetVariable(name, value string) {
+func (s *Scope) SetVariable(name, value string) { s.SetVariableIn("", name, value) }
+
+// SetVariableIn is SetVariable with one of VariableScopes, or "" for the one that the task names.
+func (s *Scope) SetVariableIn(scope, name, value string) {
 	h := &s.run.handover
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.Variables == nil {
-		h.Variables = map[string]string{}
+		h.Variables, h.Scopes = map[string]string{}, map[string]string{}
 	}
-	h.Variables[name] = value
+	h.Variables[name], h.Scopes[name] = value, scope
 }
+
+// Published tells the calling job of a file that is in its place.
+func (s *Scope) Published(path string) {
+	h := &s.run.handover
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.Files = append(h.Files, path)
+}
+
+// VariableScopes name the jobs that a variable can reach.
+func VariableScopes() []string { return []string{"job", "parent", "grandparent", "root"} }

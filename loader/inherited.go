@@ -3,20 +3,19 @@ package loader
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-var unsetWords = regexp.MustCompile(`(?:\$\{([^{}]+)\}|(?::|parameter )([\pL\d_]+)) is not set`)
+// UnsetError is the cause of a fault that a variable has no value. It holds the variable's name.
+type UnsetError string
 
-// Unset gives the variable whose lack of a value is the fault, or "". It goes by the
-// words, since steps pass only those on when they add their own.
+func (e UnsetError) Error() string { return string(e) + " is not set" }
+
+// Unset gives the variable whose lack of a value is the fault, or "".
 func (e *Error) Unset() string {
-	if match := unsetWords.FindStringSubmatch(e.Message); match != nil && e.Invalid {
-		return match[1] + match[2]
-	}
-	return ""
+	name, _ := errors.AsType[UnsetError](e.Cause)
+	return string(name)
 }
 
 // inherit gives the value that a job hands down, typed like a parameter's default.

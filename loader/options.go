@@ -35,11 +35,12 @@ type Setting struct {
 // Options are a step's settings, checked against its description, with variables
 // replaced and defaults filled in. A getter must suit the option's type.
 type Options struct {
-	values    map[string]any
-	places    map[string]Place
-	variables *variables
-	dir       string
-	hasInput  bool
+	values       map[string]any
+	places       map[string]Place
+	variables    *variables
+	dir          string
+	irreversible bool
+	hasInput     bool
 }
 
 // HasInput reports whether the step says `from`, which tells a step with an OptionalInput that it has one.
@@ -75,6 +76,13 @@ func (o *Options) Pairs(name string) Pairs { return optionValue[Pairs](o, name) 
 func optionValue[T any](o *Options, name string) T {
 	value, _ := o.values[name].(T)
 	return value
+}
+
+// AcceptsNoRollback is asked by a step that is to make a change which a rollback leaves standing.
+// It reports whether the option without_rollback allows that. If so, no job repeats the run unasked.
+func (o *Options) AcceptsNoRollback() bool {
+	o.irreversible = o.Bool("without_rollback")
+	return o.irreversible
 }
 
 // Dir is the folder that relative paths start from. It is kept apart from the

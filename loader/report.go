@@ -14,8 +14,10 @@ type Report struct {
 	Steps     []StepReport `json:"steps"`
 	Committed []string     `json:"committed"` // the connections whose changes stand
 	// InDoubt names the connection that was lost during its commit: all of its changes stand, or none.
-	InDoubt string   `json:"in_doubt,omitempty"`
-	Errors  []*Error `json:"errors,omitempty"`
+	InDoubt string `json:"in_doubt,omitempty"`
+	// Irreversible says that a step makes changes which a rollback leaves standing.
+	Irreversible bool     `json:"irreversible,omitempty"`
+	Errors       []*Error `json:"errors,omitempty"`
 
 	// The seconds that belong to no step.
 	Beginning  float64 `json:"beginning"` // on DDL, and waiting for locks

@@ -95,6 +95,7 @@ func (p *Pipeline) Run(ctx context.Context, settings RunSettings) (*Report, erro
 		report.Handover = r.handover.Handover
 	}
 	report.Started = r.started
+	report.Irreversible = !settings.DryRun && slices.ContainsFunc(p.nodes, func(n *node) bool { return n.options.irreversible })
 	report.Steps, report.Errors, report.Seconds = r.reports(), Errors(err), time.Since(started).Seconds()
 	report.Beginning, report.Bottleneck = r.beginning.Seconds(), Busiest(report.Steps).Name
 	return report, err

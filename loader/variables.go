@@ -163,7 +163,7 @@ func (v *variables) unset(written, name string) *Error {
 	if closest := Closest(name, slices.Sorted(maps.Keys(v.values))); closest != "" {
 		hint = "Did you mean " + closest + "? " + hint
 	}
-	return Invalidf("%s is not set", written).Hintf("%s", hint)
+	return &Error{Message: written + " is not set", Hint: hint, Invalid: true, Cause: UnsetError(name)}
 }
 
 // strays reports the parameters that were given but mean nothing to the pipeline.

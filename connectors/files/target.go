@@ -232,6 +232,7 @@ func (t *target) publish() error {
 		if err := t.aside.place(part); err != nil {
 			return err
 		}
+		t.scope.Published(part.path)
 	}
 	return t.removeSurplusParts()
 }

@@ -62,7 +62,7 @@ func ReadZone(options *loader.Options) (*time.Location, error) {
 func inOption(options *loader.Options, option, part string, err error) error {
 	var faults []error
 	for _, fault := range loader.Errors(err) {
-		faults = append(faults, options.Invalidf(option, "%s: %s", part, fault.Message).Hintf("%s", fault.Hint))
+		faults = append(faults, options.Invalidf(option, "%s: %s", part, fault.Message).Rewording(fault))
 	}
 	return errors.Join(faults...)
 }

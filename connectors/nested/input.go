@@ -79,7 +79,7 @@ func (in *input) check(options *loader.Options) error {
 	}
 	var faults []error
 	for _, fault := range loader.Errors(err) {
-		faults = append(faults, options.Invalidf(option, "%s", fault.Message).Hintf("%s", fault.Hint))
+		faults = append(faults, options.Invalidf(option, "%s", fault.Message).Rewording(fault))
 	}
 	return errors.Join(faults...)
 }

@@ -134,7 +134,7 @@ func (b *binder) compile(sql string) (t template, err error) {
 
 func (b *binder) unknown(name string, unset error) error {
 	if b.fields == nil {
-		return b.options.Invalidf(b.option, "%s", loader.Errors(unset)[0].Message).Hintf("%s", loader.Errors(unset)[0].Hint)
+		return b.options.Invalidf(b.option, "%s", loader.Errors(unset)[0].Message).Rewording(loader.Errors(unset)[0])
 	}
 	return b.options.Invalidf(b.option, ":%s is neither a field of the rows nor a parameter", name).Hintf("%s", loader.Suggest(name, loader.FieldNames(b.fields)))
 }

@@ -43,7 +43,7 @@ func oneCondition(session *connectors.Session, text string) (string, error) {
 }
 
 func unusableWhere(options *loader.Options, table *connectors.Table, cause error) error {
-	return options.Invalidf("where", "where cannot be used: %s", loader.Errors(cause)[0].Message).
+	return options.Invalidf("where", "where cannot be used: %s", loader.Errors(cause)[0].Message).Rewording(loader.Errors(cause)[0]).
 		Hintf("Write one condition on the columns of %s, without the word WHERE.", table.Name.Name)
 }
 

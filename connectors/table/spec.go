@@ -106,7 +106,7 @@ func checkParams(options *loader.Options, option string, mayBeField func(name st
 	for _, name := range anySyntax.Params(options.Text(option)) {
 		if _, err := options.Param(name); err != nil && (mayBeField == nil || !mayBeField(name)) {
 			fault := loader.Errors(err)[0]
-			faults = append(faults, options.Invalidf(option, "%s", fault.Message).Hintf("%s", fault.Hint))
+			faults = append(faults, options.Invalidf(option, "%s", fault.Message).Rewording(fault))
 		}
 	}
 	return errors.Join(faults...)

@@ -165,7 +165,7 @@ func (s *script) add(given connectors.ScriptStatement) (err error) {
 	switch {
 	case st.Refusal != nil:
 		fault := loader.Errors(st.Refusal)[0]
-		return s.refusef(st, "%s", fault.Message).Hintf("%s", fault.Hint)
+		return s.refusef(st, "%s", fault.Message).Rewording(fault)
 	case beginsOrEnds.MatchString(st.SQL):
 		s.scope.Notef("%s on line %d of the SQL is left out: the run commits as a whole", st.Verb, st.Line)
 		return nil
@@ -194,7 +194,7 @@ func (s *script) Prepare(_ context.Context, scope *loader.Scope) error {
 	}
 	for _, st := range s.statements {
 		errand := connectors.Errand{Defines: st.defines(), Run: func(ctx context.Context) error { return scope.Blame(s.runOnce(ctx, st)) }}
-		if !s.options.Bool("without_rollback") && !onlyCreates.MatchString(st.SQL) {
+		if !onlyCreates.MatchString(st.SQL) && !s.options.AcceptsNoRollback() {
 			errand.Unsafe = scope.Blame(s.refusef(st, "%s commits at DDL, so a run that fails could not take this %s back", s.session.Dialect.Traits().Name, st.Verb).
 				Hintf("Empty a table with delete, and put create statements first. Or accept the risk with the option without_rollback."))
 		}

@@ -112,13 +112,13 @@ func deleteSpec() *job.Spec {
 			Options: selecting(
 				loader.Option{Name: "older_than", Type: loader.TextOption, Help: "Only what was last changed longer ago, as in `48h`."},
 				loader.Option{Name: "folders", Type: loader.BooleanOption, Default: "false", Help: "A folder that is named outright goes, with all that it holds."},
+				loader.Option{Name: "optional", Type: loader.BooleanOption, Default: "true", Help: "Off, a path that finds no file is an error."},
 			),
 		},
 		Short: "path",
 		New: func(options *loader.Options) (job.Task, error) {
 			t, err := newFileTask(options)
 			age, badAge := job.Duration(options, "older_than")
-			t.selection.Optional = true
 			return deleteTask{t, age}, errors.Join(err, badAge)
 		},
 	}

@@ -42,6 +42,7 @@ func mailSpec() *job.Spec {
 				{Name: "body", Type: loader.TextOption, Help: "Plain text."},
 				{Name: "html", Type: loader.ScriptOption, Help: "A body in HTML, in which each `${name}` is escaped."},
 				{Name: "attach", Type: loader.PathsOption, Help: "Files or patterns. One that finds nothing is named in the mail, and does not hold it back."},
+				{Name: "attach_outputs", Type: loader.BooleanOption, Default: "false", Help: "Also attach the files that the run's pipelines have written so far."},
 				{Name: "server", Type: loader.TextOption, Required: true, Help: "The SMTP server, as `host` or `host:port`."},
 				{Name: "port", Type: loader.IntegerOption, Help: "By default 587; 465 with implicit TLS; 25 without TLS."},
 				{Name: "tls", Type: loader.ChoiceOption, Default: autoTLS, Choices: []string{autoTLS, startTLS, implicitTLS, noTLS},
@@ -172,6 +173,11 @@ func (t *mailTask) compose(scope *job.Scope) (*gomail.Msg, error) {
 				return nil, notAFile(file)
 			}
 			message.AttachFile(file.path)
+		}
+	}
+	if t.options.Bool("attach_outputs") {
+		for _, path := range scope.Outputs() {
+			message.AttachFile(path)
 		}
 	}
 	message.SetBodyString(gomail.TypeTextPlain, body)

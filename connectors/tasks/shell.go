@@ -27,7 +27,7 @@ func shellSpec() *job.Spec {
 				"What it prints goes to the log. Any exit code but 0 fails the task. If the task is stopped, so is all that it started.",
 			Example: "- name: fetch\n  shell: ./fetch.sh \"$job_date\"\n  env: {TOKEN: \"${SHOP_TOKEN}\"}\n  timeout: 10m",
 			Options: []loader.Option{
-				{Name: "command", Type: loader.ScriptOption, Help: "Lines for `sh -eu`, or on Windows for PowerShell. Give this or `program`."},
+				{Name: "command", Type: loader.ScriptOption, Help: "Lines for `sh -eu`, or on Windows for PowerShell; or for the program that a first line `#!` names. Give this or `program`."},
 				{Name: "program", Type: loader.PathOption, Help: "A program to start without a shell: a path, or a name on the PATH."},
 				{Name: "args", Type: loader.ListOption, Help: "Its arguments. They are added to a command of one line that does not use them."},
 				{Name: "env", Type: loader.MappingOption, Help: "Environment variables to add."},
@@ -119,6 +119,9 @@ func (t *shellTask) command(ctx context.Context, scope *job.Scope) (cmd *exec.Cm
 	script, program, args := t.options.Text("command"), t.options.Text("program"), t.options.List("args")
 	if script != "" {
 		script = strings.TrimSpace(strings.ReplaceAll(script, "\r\n", "\n"))
+		if first, _, _ := strings.Cut(script, "\n"); strings.HasPrefix(first, "#!") && len(strings.Fields(first[2:])) > 0 {
+			return interpreted(ctx, strings.Fields(first[2:]), script, args)
+		}
 		return shellCommand(ctx, script, args, len(args) > 0 && !strings.Contains(script, "\n") && !usesArguments.MatchString(script))
 	}
 	if extension := strings.ToLower(filepath.Ext(program)); (extension == ".bat" || extension == ".cmd") &&
@@ -129,6 +132,25 @@ func (t *shellTask) command(ctx context.Context, scope *job.Scope) (cmd *exec.Cm
 		program, err = filepath.Abs(scope.Path(program))
 	}
 	return exec.CommandContext(ctx, program, args...), func() {}, err
+}
+
+// interpreted hands a script to a program as a file, which is the one way that all of them take.
+func interpreted(ctx context.Context, program []string, script string, args []string) (*exec.Cmd, func(), error) {
+	path, remove, err := scriptFileFor("ladle-*", script+"\n")
+	return exec.CommandContext(ctx, program[0], slices.Concat(program[1:], []string{path}, args)...), remove, err
+}
+
+func scriptFileFor(pattern, script string) (path string, remove func(), err error) {
+	file, err := os.CreateTemp("", pattern)
+	if err != nil {
+		return "", nil, err
+	}
+	remove = func() { _ = os.Remove(file.Name()) }
+	_, err = file.WriteString(script)
+	if err = errors.Join(err, file.Close()); err != nil {
+		remove()
+	}
+	return file.Name(), remove, err
 }
 
 // environment keeps $PATH from meaning a variable called path.

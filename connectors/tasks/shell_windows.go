@@ -2,8 +2,6 @@ package tasks
 
 import (
 	"context"
-	"errors"
-	"os"
 	"os/exec"
 	"unsafe"
 
@@ -15,18 +13,9 @@ func shellCommand(ctx context.Context, script string, args []string, addArgs boo
 	if addArgs {
 		script += " @args"
 	}
-	file, err := os.CreateTemp("", "ladle-*.ps1")
-	if err != nil {
-		return nil, nil, err
-	}
-	remove := func() { _ = os.Remove(file.Name()) }
-	_, err = file.WriteString("\ufeff$ErrorActionPreference = 'Stop'; $LASTEXITCODE = 0; Set-StrictMode -Version 1\r\n" + script + "\r\nexit $LASTEXITCODE\r\n")
-	if err = errors.Join(err, file.Close()); err != nil {
-		remove()
-		return nil, nil, err
-	}
-	options := []string{"-NoProfile", "-NonInteractive", "-ExecutionPolicy", "RemoteSigned", "-File", file.Name()}
-	return exec.CommandContext(ctx, "powershell.exe", append(options, args...)...), remove, nil
+	path, remove, err := scriptFileFor("ladle-*.ps1", "\ufeff$ErrorActionPreference = 'Stop'; $LASTEXITCODE = 0; Set-StrictMode -Version 1\r\n"+script+"\r\nexit $LASTEXITCODE\r\n")
+	options := []string{"-NoProfile", "-NonInteractive", "-ExecutionPolicy", "RemoteSigned", "-File", path}
+	return exec.CommandContext(ctx, "powershell.exe", append(options, args...)...), remove, err
 }
 
 // runWithChildren runs a command in a job object, whose processes end with its handle, even when Ladle is killed.

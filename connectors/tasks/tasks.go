@@ -13,7 +13,7 @@ const (
 // Specs describes the tasks.
 func Specs() []*job.Spec {
 	return []*job.Spec{
-		sqlSpec(), shellSpec(), mailSpec(), webhookSpec(),
+		sqlSpec(), connectSpec(), scriptSpec(), shellSpec(), mailSpec(), webhookSpec(),
 		fileExistsSpec(), waitForFileSpec(), createFileSpec(), createFolderSpec(), deleteSpec(),
 		copySpec(), moveSpec(), zipSpec(), unzipSpec(),
 	}

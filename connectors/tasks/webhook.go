@@ -34,6 +34,8 @@ func webhookSpec() *job.Spec {
 				{Name: "json", Type: loader.MappingOption, Help: "An object to send, with text for values."},
 				{Name: "body", Type: loader.ScriptOption, Help: "Any other body. Each `${name}` is escaped for its Content-Type, which is JSON if it starts with `{` or `[`."},
 				{Name: "save", Type: loader.PathOption, Help: "A file to write the answer to, replacing it."},
+				{Name: "user", Type: loader.TextOption, Help: "A login, for basic authentication."},
+				{Name: "password", Type: loader.TextOption, Help: "Its password, best given as `${NAME}`."},
 				caOption(),
 			},
 		},
@@ -169,6 +171,9 @@ func (t *webhookTask) call(ctx context.Context, scope *job.Scope) (*http.Respons
 	}
 	if request.Header = t.header; t.method != http.MethodGet {
 		scope.Committing(ctx)
+	}
+	if user := t.options.Text("user"); user != "" {
+		request.SetBasicAuth(user, t.options.Text("password"))
 	}
 	response, err := (&http.Client{Transport: transport, CheckRedirect: t.checkRedirect}).Do(request)
 	if err != nil {

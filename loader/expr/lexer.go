@@ -98,6 +98,11 @@ func scanToken(rest string) (next token, size int, err *loader.Error) {
 	if word := leadingWord(rest); word != "" {
 		return token{kind: wordToken, text: word, key: strings.ToLower(word)}, len(word), nil
 	}
+	if strings.HasPrefix(rest, `:"`) {
+		next, size, err = scanQuoted(rest[1:])
+		next.kind = paramToken
+		return next, 1 + size, err
+	}
 	if name := leadingWord(rest[1:]); rest[0] == ':' && name != "" {
 		return token{kind: paramToken, text: name}, 1 + len(name), nil
 	}

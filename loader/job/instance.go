@@ -74,7 +74,7 @@ func (in *instance) perform(ctx context.Context, doc *Document, given values, ro
 			faults = append(faults, f.fault)
 		}
 	}
-	return errors.Join(faults...)
+	return cmp.Or(errors.Join(faults...), in.verdict(s.trunk))
 }
 
 // drive starts tasks until none is left. Once the job's time is up, its handlers still get theirs.
@@ -112,8 +112,12 @@ func (in *instance) absorb(ended result) {
 			in.exported = append(in.exported, variable)
 		}
 	}
+	first := len(in.failures)
 	for _, fault := range loader.Errors(ended.err) {
 		in.failures = append(in.failures, failure{fault, ended.tolerated})
+	}
+	if ended.turn.branch != nil {
+		in.supersede(ended, first)
 	}
 }
 
@@ -126,6 +130,9 @@ func (in *instance) scopeFor(t turn, s *schedule) *Scope {
 	scope.values = in.values.with(news(t.previous, scope.failures)...)
 	if t.rowsOf != nil {
 		scope.given = s.states[t.rowsOf.index].own
+	}
+	if in.plan.Kettle {
+		scope.values = scope.values.withRow(scope.given)
 	}
 	if in.caller != nil {
 		scope.turn.again = t.again || in.caller.turn.again

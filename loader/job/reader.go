@@ -101,12 +101,16 @@ type controls struct {
 	limits
 	when                *formula // nil for always
 	mayFail, repeatable bool
+	parallel            bool
 }
 
 func (r reader) controls(n *node, job limits) (c controls, err error) {
 	options, err := r.read(&loader.Spec{Kind: "a task", NoRows: true, Options: ControlOptions()}, n.Line, loader.Defaults{}, n.Controls)
 	c.mayFail, c.repeatable = options.Bool("may_fail"), options.Bool("repeatable")
 	var badLimit, badTest error
+	if c.parallel = options.Bool("parallel"); c.parallel && !r.doc.Kettle {
+		err = errors.Join(err, options.Invalidf("parallel", "parallel is for a job with compatibility: kettle").Hintf("Give the job max_parallel."))
+	}
 	c.limits, badLimit = job.over(options)
 	if text := options.Text("when"); text != "" {
 		c.when, badTest = newFormula(options, "when", text, true)
@@ -132,12 +136,15 @@ func (r reader) task(n *node) (Task, *loader.Options, error) {
 // formula is an expression over variables.
 type formula struct {
 	*expr.Expression
-	options *loader.Options
+	param func(string) (any, error)
 }
 
 func newFormula(options *loader.Options, option, text string, isTest bool) (*formula, error) {
 	parsed, err := expr.Parse(text)
 	env := expr.Env{Param: options.Param}
+	if options.Kettle() {
+		env.Param = orUnset(options.Param)
+	}
 	switch {
 	case err != nil:
 	case len(parsed.Fields()) > 0:
@@ -151,11 +158,11 @@ func newFormula(options *loader.Options, option, text string, isTest bool) (*for
 	if err != nil {
 		return nil, blame(err, "", options.Invalidf(option, "").Place)
 	}
-	return &formula{parsed, options}, nil
+	return &formula{parsed, env.Param}, nil
 }
 
 func (f *formula) env(clock time.Time) expr.Env {
-	return expr.Env{Param: f.options.Param, Now: clock, Zone: clock.Location()}
+	return expr.Env{Param: f.param, Now: clock, Zone: clock.Location()}
 }
 
 func oneRow() *loader.Batch { return &loader.Batch{Lines: []int64{0}} }

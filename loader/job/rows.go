@@ -91,7 +91,7 @@ func (r *Rows) checkSize() error {
 
 // set gives the rows as a pipeline takes them, if it does.
 func (r *Rows) set(doc *loader.Document) (*loader.RowSet, error) {
-	if r == nil || !slices.ContainsFunc(doc.Steps, func(step loader.StepDocument) bool { return step.Kind == loader.RowsInputKind }) {
+	if r == nil || len(r.Fields) == 0 || !slices.ContainsFunc(doc.Steps, func(step loader.StepDocument) bool { return step.Kind == loader.RowsInputKind }) {
 		return nil, nil
 	}
 	set := loader.NewRowSet(r.Fields)

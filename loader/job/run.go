@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,8 +50,9 @@ type run struct {
 	locks    locks
 	past     map[string]Entry // by key: what was done in the run that this one resumes
 
-	mu    sync.Mutex
-	tasks []*TaskReport
+	mu      sync.Mutex
+	tasks   []*TaskReport
+	outputs []string
 }
 
 // Run checks a job and runs it. Cancelling ctx stops the running tasks and starts no
@@ -119,6 +122,22 @@ func (r *run) list(task TaskReport) (update func(TaskReport)) {
 		defer r.mu.Unlock()
 		task = ended
 	}
+}
+
+func (r *run) addOutputs(paths []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outputs = append(r.outputs, paths...)
+}
+
+// Outputs are the files that the run's pipelines have written, and that are still there.
+func (s *Scope) Outputs() []string {
+	s.job.mu.Lock()
+	defer s.job.mu.Unlock()
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(s.job.outputs))), func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})
 }
 
 // summary words how the run has gone so far.

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -22,6 +23,7 @@ func runSpec() *Spec {
 				{Name: "file", Type: loader.PathOption, Required: true, Help: "The pipeline or job."},
 				{Name: "params", Type: loader.MappingOption, Help: "Parameters for this file alone."},
 				{Name: "inherit", Type: loader.BooleanOption, Default: "true", Help: "Off, the job's variables do not replace the defaults of the file's parameters."},
+				{Name: "pass_rows", Type: loader.BooleanOption, Default: "true", Help: "Off, the rows that were handed on to here are dropped."},
 				scopeOption("the variables that a pipeline sets"),
 			},
 		},
@@ -48,6 +50,11 @@ func (t runTask) hand(own values, parsed Parsed) values {
 		for _, param := range parsed.Params() {
 			delete(handed, strings.ToLower(param.Name))
 		}
+	}
+	if t.options.Kettle() {
+		handed.drop(rowPrefix)
+		handed.handLikeKettle(t.options.Pairs("params"))
+		return handed
 	}
 	for _, param := range t.options.Pairs("params") {
 		handed[strings.ToLower(param.Key)] = param.Value
@@ -83,6 +90,10 @@ func (t runTask) Run(ctx context.Context, scope *Scope) error {
 	_, parsed, err := t.open(ctx, scope.job.Settings, scope.job.plan.File)
 	if err != nil {
 		return err
+	}
+	if !t.options.Bool("pass_rows") {
+		scope.given = &Rows{}
+		scope.rows = scope.given
 	}
 	if parsed.Job != nil {
 		return scope.runJob(ctx, parsed.Job, t.hand(scope.values, parsed))
@@ -125,14 +136,15 @@ func (s *Scope) runPipeline(ctx context.Context, doc *loader.Document, handed va
 	}
 	report, err := pipeline.Run(ctx, settings)
 	for _, name := range slices.Sorted(maps.Keys(report.Variables)) {
-		s.Set(Variable{Name: name, Value: report.Variables[name], Up: scopes[scope]})
+		s.Set(Variable{Name: name, Value: report.Variables[name], Up: scopes[cmp.Or(report.Scopes[name], scope)]})
 	}
 	if set := report.Rows; set != nil {
 		s.rows = NewRows(set.Fields)
 		_ = set.Reread(ctx, s.rows.Add) // it fails only once the job is stopped, and then no task follows
 	}
+	s.job.addOutputs(report.Files)
 	report.Handover = loader.Handover{} // a report is stored, and these may be secrets
 	s.report.Pipeline, s.onlyReads = report, len(report.Committed) == 0
-	s.unsure = len(report.Committed) > 0 // should it have failed
+	s.unsure = len(report.Committed) > 0 || report.Irreversible // should it have failed
 	return err
 }

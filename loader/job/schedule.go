@@ -18,6 +18,7 @@ type schedule struct {
 	waiting   []int // by group: the edges into it from groups that are not settled
 	busy      []int // by group: its turns that are ready or running
 	ready     []turn
+	trunk     *branch // nil unless the job runs by Kettle's rules
 	failed    bool
 	halted    bool // only handlers start
 	cancelled bool // nothing starts
@@ -37,6 +38,7 @@ type turn struct {
 	pass     int
 	previous ending // of the task that led here
 	again    bool   // it handles a task that has run afresh, so its own earlier run does not count
+	branch   *branch
 }
 
 // ending is what a turn leaves to the tasks after it.
@@ -45,6 +47,7 @@ type ending struct {
 	rows      *Rows // its own, or else those that it was handed
 	own       *Rows
 	tolerated bool // a failure under may_fail
+	parallel  bool // the tasks that follow it start side by side
 	cut       bool // no loop goes on from it
 	fresh     bool // it was not taken from the journal
 }
@@ -53,6 +56,9 @@ func newSchedule(p *plan, inOrder bool, rows *Rows, passOn func(*node, Status)) 
 	s := &schedule{
 		plan: p, inOrder: inOrder, passOn: passOn,
 		states: make([]state, len(p.nodes)), waiting: make([]int, len(p.groups)), busy: make([]int, len(p.groups)),
+	}
+	if p.Kettle {
+		s.trunk = &branch{}
 	}
 	for _, n := range p.nodes {
 		for _, e := range n.waits {
@@ -74,6 +80,10 @@ func newSchedule(p *plan, inOrder bool, rows *Rows, passOn func(*node, Status)) 
 
 func (s *schedule) enqueue(t turn) {
 	at, _ := slices.BinarySearchFunc(s.ready, t.index+1, func(t turn, index int) int { return cmp.Compare(t.index, index) })
+	if s.trunk != nil {
+		t.branch, at = s.trunk, len(s.ready)
+		s.trunk.turns++
+	}
 	s.ready = slices.Insert(s.ready, at, t)
 	s.busy[t.group]++
 }
@@ -81,7 +91,7 @@ func (s *schedule) enqueue(t turn) {
 // next starts the ready task that is written first, if there is one.
 func (s *schedule) next() (turn, bool) {
 	for {
-		i := slices.IndexFunc(s.ready, func(t turn) bool { return !s.states[t.index].running })
+		i := s.firstFree()
 		if i < 0 {
 			return turn{}, false
 		}
@@ -90,12 +100,27 @@ func (s *schedule) next() (turn, bool) {
 		if !s.barred(t.node) {
 			st := &s.states[t.index]
 			st.running, st.passes = true, st.passes+1
-			t.pass = st.passes
+			if t.pass = st.passes; t.branch != nil {
+				t.branch.running = true
+			}
 			return t, true
+		} else if t.branch != nil {
+			t.branch.leave()
 		}
 		s.pass(t.node, Blocked)
 		s.release(t.group)
 	}
+}
+
+// firstFree lets no turn overtake one of its own branch.
+func (s *schedule) firstFree() int {
+	var held []*branch
+	return slices.IndexFunc(s.ready, func(t turn) bool {
+		if t.branch != nil && s.states[t.index].running {
+			held = append(held, t.branch)
+		}
+		return t.branch.isFree() && !s.states[t.index].running && !slices.Contains(held, t.branch)
+	})
 }
 
 func (s *schedule) barred(n *node) bool {
@@ -111,10 +136,20 @@ func (s *schedule) end(t turn, end ending) {
 	if end.status == Cancelled || end.status == Failed && !end.tolerated {
 		st.broken, s.failed = true, true
 	}
+	var next []turn
 	for _, e := range t.followers {
 		if e.form == Whenever && (e.event == end.status || e.event == "" && !end.cut) {
-			s.enqueue(turn{node: e.to, previous: end, again: e.event == Failed})
+			next = append(next, turn{node: e.to, previous: end, again: e.event == Failed})
 		}
+	}
+	if t.branch == nil {
+		for _, follower := range next {
+			s.enqueue(follower)
+		}
+	} else {
+		s.descend(t.branch, next, end.parallel)
+		t.branch.running = false
+		t.branch.leave()
 	}
 	s.release(t.group)
 }

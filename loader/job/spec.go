@@ -129,6 +129,7 @@ func ControlOptions() []loader.Option {
 		{Name: "retries", Type: loader.IntegerOption, Help: "In place of the job's."},
 		{Name: "retry_wait", Type: loader.TextOption, Help: "In place of the job's."},
 		{Name: "may_fail", Type: loader.BooleanOption, Default: "false", Help: "Its failure does not fail the job, and the tasks `after` it go on."},
+		{Name: "parallel", Type: loader.BooleanOption, Default: "false", Help: "Under `compatibility: kettle`: the tasks that follow it start side by side, up to `max_parallel`."},
 		{Name: "repeatable", Type: loader.BooleanOption, Default: "false", Help: "It does no harm to run it twice, so `--resume` need not ask where its outcome is unknown."},
 	}
 }

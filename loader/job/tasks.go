@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -16,6 +18,7 @@ func Specs() []*Spec {
 
 const (
 	flowCategory     = "Flow"
+	dummyKind        = "dummy"
 	setVariablesKind = "set_variables" // also of the step
 )
 
@@ -45,7 +48,7 @@ var scopes = map[string]int{"job": 0, "parent": 1, "grandparent": 2, "root": ToR
 
 func scopeOption(subject string) loader.Option {
 	return loader.Option{
-		Name: "scope", Type: loader.ChoiceOption, Choices: []string{"job", "parent", "grandparent", "root"}, Default: "job",
+		Name: "scope", Type: loader.ChoiceOption, Choices: loader.VariableScopes(), Default: "job",
 		Help: "How far up " + subject + " reach, where jobs run jobs. They always pass down.",
 	}
 }
@@ -59,13 +62,14 @@ func setVariablesSpec() *Spec {
 			Options: []loader.Option{
 				{Name: "values", Type: loader.MappingOption, Help: "Names with their text."},
 				{Name: "compute", Type: loader.MappingOption, Of: loader.ExpressionOption, Help: "Names with expressions."},
+				{Name: "file", Type: loader.PathOption, Help: "A file of `name=value` lines, in the form of Java's properties."},
 				scopeOption("they"),
 			},
 		},
 		Short: "values",
 		New:   newSetVariables,
 		Effects: func(settings []loader.Setting) Effects {
-			return Effects{Sets: append(Keys(settings, "values"), Keys(settings, "compute")...)}
+			return Effects{Sets: append(Keys(settings, "values"), Keys(settings, "compute")...), SetsOthers: len(Keys(settings, "file")) > 0}
 		},
 	}
 }
@@ -78,8 +82,8 @@ type setVariables struct {
 func newSetVariables(options *loader.Options) (Task, error) {
 	t := &setVariables{options: options}
 	var faults []error
-	if !options.Has("values") && !options.Has("compute") {
-		faults = append(faults, loader.Invalidf("set_variables needs values or compute"))
+	if !options.Has("values") && !options.Has("compute") && !options.Has("file") {
+		faults = append(faults, loader.Invalidf("set_variables needs values, compute or a file"))
 	}
 	for _, pair := range options.Pairs("compute") {
 		f, err := newFormula(options, "compute", pair.Value, false)
@@ -90,6 +94,20 @@ func newSetVariables(options *loader.Options) (Task, error) {
 
 func (t *setVariables) Run(ctx context.Context, scope *Scope) error {
 	up := scopes[t.options.Text("scope")]
+	if t.options.Has("file") {
+		path := scope.Path(t.options.Text("file"))
+		text, err := loader.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		properties, err := loader.ParseProperties(path, text)
+		if err != nil {
+			return err
+		}
+		for _, name := range slices.Sorted(maps.Keys(properties)) {
+			scope.Set(Variable{Name: name, Value: properties[name], Up: up})
+		}
+	}
 	for _, pair := range t.options.Pairs("values") {
 		scope.Set(Variable{Name: pair.Key, Value: pair.Value, Up: up})
 	}
@@ -168,7 +186,7 @@ func sleepSpec() *Spec {
 func dummySpec() *Spec {
 	return &Spec{
 		Spec: loader.Spec{
-			Kind: "dummy", Category: flowCategory, Summary: "Do nothing: start a loop, or join branches.",
+			Kind: dummyKind, Category: flowCategory, Summary: "Do nothing: start a loop, or join branches.",
 			Example: "- name: start\n  dummy: {}",
 		},
 		New: func(*loader.Options) (Task, error) {

@@ -63,19 +63,22 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 	if err != nil && s.nested == nil {
 		s.variables, s.rows = nil, nil
 	}
+	if s.job.plan.Kettle && s.turn.Kind != runKind {
+		s.rows = nil
+	}
 	if tolerated {
 		s.Log().Warn("the job goes on after a failure: " + loader.Errors(err)[0].Message)
 	}
 	return result{
 		turn: s.turn, variables: s.variables, halts: s.halts, err: err,
-		ending: ending{status: status, rows: cmp.Or(s.rows, s.turn.previous.rows), own: s.rows, tolerated: tolerated, fresh: fresh},
+		ending: ending{status: status, rows: cmp.Or(s.rows, s.turn.previous.rows), own: s.rows, tolerated: tolerated, fresh: fresh, parallel: s.controls.parallel},
 	}
 }
 
 func (s *Scope) record(ctx context.Context, report TaskReport) {
 	entry := s.entry(report.Status)
 	entry.Report, entry.Unsure = &report, s.unsure
-	if report.Status == Done {
+	if report.Status == Done || report.Status == False {
 		entry.Variables = slices.DeleteFunc(slices.Clone(s.variables), Variable.isSecret)
 		withheld := len(entry.Variables) < len(s.variables)
 		if s.rows != nil && s.rows.holdSecrets() {
@@ -118,7 +121,7 @@ func (s *Scope) once(ctx context.Context) (status Status, fresh bool, err error)
 		return Failed, true, err
 	case s.falseAs == "":
 		return Done, fresh, nil
-	case s.turn.mustBeTrue():
+	case !s.job.plan.Kettle && s.turn.mustBeTrue():
 		return Failed, true, loader.Errorf("%s", s.falseAs)
 	}
 	s.Notef("%s", s.falseAs)
@@ -166,6 +169,11 @@ func (s *Scope) try(ctx context.Context, reader reader) error {
 
 // eachRow stops at the first row that fails, unless the task may.
 func (s *Scope) eachRow(ctx context.Context) (status Status, fresh bool, err error) {
+	if s.job.plan.Kettle {
+		s.given = cmp.Or(s.given, &Rows{})
+		controls, _ := s.job.reader(s.values).controls(s.turn.node, limits{}) // each row reports the faults
+		s.controls.parallel = controls.parallel
+	}
 	switch {
 	case s.given == nil && s.DryRun():
 		s.Notef("a dry run has no rows for it")
@@ -187,12 +195,15 @@ func (s *Scope) eachRow(ctx context.Context) (status Status, fresh bool, err err
 		s.variables, s.halts, fresh = append(s.variables, result.variables...), result.halts, fresh || result.fresh
 		s.variables = lastOfEach(s.variables)
 		s.values = s.values.with(result.variables...)
+		if s.job.plan.Kettle {
+			s.rows = result.own
+		}
 		if result.status == False {
 			status = False
 		}
 		if result.err != nil {
 			faults, s.controls.mayFail = append(faults, result.err), result.tolerated
-			if !result.tolerated {
+			if !result.tolerated || s.job.plan.Kettle {
 				break
 			}
 		}
@@ -208,9 +219,13 @@ func (s *Scope) forRow(i int, seen map[[sha256.Size]byte]int) *Scope {
 	variables := s.given.Row(i)
 	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", slices.DeleteFunc(slices.Clone(variables), Variable.isSecret)))
 	seen[digest]++
-	return &Scope{
+	row := &Scope{
 		job: s.job, turn: s.turn, failures: s.failures, row: i + 1, values: s.values.with(variables...),
 		name: fmt.Sprintf("%s[%d]", s.name, i+1), key: fmt.Sprintf("%s[%x.%d]", s.key, digest[:12], seen[digest]),
 		given: &Rows{Fields: s.given.Fields, Values: s.given.Values[i : i+1]},
 	}
+	if s.job.plan.Kettle {
+		row.values = s.values.withRow(row.given)
+	}
+	return row
 }

@@ -11,5 +11,9 @@ func (h Home) Formats() map[string]func(job.File) (job.Parsed, error) {
 			parsed.Pipeline, err = h.transformation(file.Name, file.Text)
 			return parsed, err
 		},
+		".kjb": func(file job.File) (parsed job.Parsed, err error) {
+			parsed.Job, err = h.job(file.Name, file.Text)
+			return parsed, err
+		},
 	}
 }

@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/magiconair/properties"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -66,16 +63,7 @@ func readProperties(paths []string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Java writes Latin-1, and editors UTF-8.
-	reader := properties.Loader{Encoding: properties.ISO_8859_1, DisableExpansion: true}
-	if text = withoutMark(text); utf8.Valid(text) {
-		reader.Encoding = properties.UTF8
-	}
-	read, err := reader.LoadBytes(text)
-	if err != nil {
-		return nil, loader.Invalidf("%w", err).Hintf(`In a path, write / or \\ for each \.`).At(loader.Place{File: path})
-	}
-	return read.Map(), nil
+	return loader.ParseProperties(path, text)
 }
 
 // surround gives a file the connections that are defined outside it, if it may need any.

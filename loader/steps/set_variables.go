@@ -18,12 +18,13 @@ func setVariablesSpec() *loader.Spec {
 		Inputs:  loader.OneInput, Ports: mainPort(),
 		Options: []loader.Option{
 			{Name: "variables", Type: loader.MappingOption, Of: loader.ExpressionOption, Required: true, Help: "Variable to field or expression; a list of fields, where the names agree."},
+			{Name: "scope", Type: loader.ChoiceOption, Choices: loader.VariableScopes(), Help: "How far up they reach, where jobs run jobs. By default as the task says."},
 			timezoneOption(),
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
 			formulas, err := parseFormulas(options, "variables")
 			zone, zoneErr := readZone(options)
-			return &setVariables{formulas: formulas, zone: zone}, errors.Join(err, zoneErr)
+			return &setVariables{formulas: formulas, zone: zone, scope: options.Text("scope")}, errors.Join(err, zoneErr)
 		},
 	}
 }
@@ -31,6 +32,7 @@ func setVariablesSpec() *loader.Spec {
 type setVariables struct {
 	formulas []formula
 	zone     *time.Location
+	scope    string
 	values   []*expr.Value
 }
 
@@ -77,7 +79,7 @@ func (s *setVariables) set(ctx context.Context, scope *loader.Scope, row *loader
 		if bytes, present := column.At(0); present {
 			text = loader.Display(string(bytes), value.Field("").Type.Kind)
 		}
-		scope.SetVariable(s.formulas[i].entry, text)
+		scope.SetVariableIn(s.scope, s.formulas[i].entry, text)
 	}
 	return nil
 }

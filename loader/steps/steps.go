@@ -98,7 +98,7 @@ func atOption(options *loader.Options, option, entry string, err error) error {
 	}
 	var faults []error
 	for _, fault := range loader.Errors(err) {
-		faults = append(faults, options.Invalidf(option, "%s: %s", what, fault.Message).Hintf("%s", fault.Hint))
+		faults = append(faults, options.Invalidf(option, "%s: %s", what, fault.Message).Rewording(fault))
 	}
 	return errors.Join(faults...)
 }

@@ -40,7 +40,7 @@ func addShowSQLFlag(cmd *cobra.Command, showSQL *bool) {
 func readTimeFlag(name, text string) (loader.Moment, error) {
 	moment, err := loader.ParseMoment(text)
 	if fault, failed := errors.AsType[*loader.Error](err); failed {
-		return moment, loader.Invalidf("--%s: %s", name, fault.Message).Hintf("%s", fault.Hint)
+		return moment, loader.Invalidf("--%s: %s", name, fault.Message).Rewording(fault)
 	}
 	return moment, nil
 }

@@ -52,7 +52,7 @@ func (n *native) check(s *source) error {
 			if name == "" {
 				faults = append(faults, s.invalidf(node, "a parameter must be named outright, as in params.country"))
 			} else if n.params[name], err = s.options.Param(name); err != nil {
-				faults = append(faults, s.invalidf(node, "the parameter %s is not set", name).Hintf("%s", loader.Errors(err)[0].Hint))
+				faults = append(faults, s.invalidf(node, "the parameter %w", loader.UnsetError(name)).Hintf("%s", loader.Errors(err)[0].Hint))
 			}
 		}
 		return true

@@ -82,7 +82,7 @@ func (b *base) note(notes []string) {
 func atOption(options *loader.Options, option string, err error) error {
 	var faults []error
 	for _, fault := range loader.Errors(err) {
-		faults = append(faults, options.Invalidf(option, "%s: %s", option, fault.Message).Hintf("%s", fault.Hint))
+		faults = append(faults, options.Invalidf(option, "%s: %s", option, fault.Message).Rewording(fault))
 	}
 	return errors.Join(faults...)
 }

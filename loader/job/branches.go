@@ -1,0 +1,75 @@
+package job
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+// branch is a line of turns that run one after another, in a job with `compatibility: kettle`.
+// Such a job follows each link to its end before it takes the next, and the last task of a
+// branch decides how the branch has ended.
+type branch struct {
+	parent   *branch
+	turns    int // ready or running
+	running  bool
+	children int // the branches that it has launched and waits for
+
+	standing []int  // the job's failures that no later task has superseded
+	negative string // the task that was false or failed, if none has ended well since
+}
+
+func (b *branch) isFree() bool { return b == nil || !b.running && b.children == 0 }
+
+// leave accounts for a turn that is over, or that never starts.
+func (b *branch) leave() {
+	b.turns--
+	for ; b.turns == 0 && b.children == 0 && b.parent != nil; b = b.parent {
+		b.parent.children--
+		b.parent.standing = append(b.parent.standing, b.standing...)
+	}
+}
+
+// descend puts the turns that follow one before all that are waiting.
+func (s *schedule) descend(from *branch, next []turn, parallel bool) {
+	slices.SortStableFunc(next, func(a, b turn) int { return cmp.Compare(a.index, b.index) })
+	for i := range next {
+		if next[i].branch = from; parallel {
+			next[i].branch = &branch{parent: from}
+			from.children++
+		}
+		next[i].branch.turns++
+		s.busy[next[i].group]++
+	}
+	s.ready = slices.Insert(s.ready, 0, next...)
+}
+
+// supersede lets a turn's outcome take the place of those before it on its branch. Its own failures start at first.
+func (in *instance) supersede(ended result, first int) {
+	b := ended.turn.branch
+	if len(b.standing) > 0 {
+		in.failures = slices.Clone(in.failures) // running tasks share the old ones
+	}
+	for _, i := range b.standing {
+		in.failures[i].tolerated = true
+		in.Run.Log.Warn("as in Kettle, a later branch decides the job's result, and not this failure: " + in.failures[i].fault.Summary())
+	}
+	b.standing = nil
+	for i := first; i < len(in.failures) && !ended.tolerated; i++ {
+		b.standing = append(b.standing, i)
+	}
+	if ended.status == Failed || ended.status == False {
+		b.negative = ended.turn.name
+	} else if ended.turn.Kind != dummyKind {
+		b.negative = ""
+	}
+}
+
+// verdict fails a job that another runs if its last answer was no. The job at the top fails only by errors.
+func (in *instance) verdict(trunk *branch) error {
+	if trunk == nil || trunk.negative == "" || in.caller == nil {
+		return nil
+	}
+	return loader.Errorf("job %s ended after task %s, which was false or failed", in.plan.Name, trunk.negative)
+}
