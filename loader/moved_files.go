@@ -50,7 +50,7 @@ func (v *variables) foreignPath(written string) (string, error) {
 	case v.assume != nil && found:
 		v.assume("a run needs " + flag)
 		return filepath.FromSlash(moved.Value + written[len(moved.Key):]), nil
-	case v.assume != nil && !IsKettleFile(written):
+	case v.assume != nil && (!IsKettleFile(written) || v.origin.name == ""): // a job is checked without a file that it lacks
 		v.assume("a run needs " + flag)
 		return "/" + written, nil
 	case IsKettleFile(written):

@@ -29,6 +29,10 @@ func createFileSpec() *job.Spec {
 				if err != nil {
 					return err
 				}
+				// Kettle's jobs use such a file as a lock, so one with the same content is not taken as done.
+				if _, err := os.Stat(to); err == nil && options.Kettle() && options.Text("if_exists") == failIfExists {
+					return loader.Errorf("%s exists already", to)
+				}
 				open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(options.Text("text"))), nil }
 				placed, err := placeAll(ctx, scope, []placement{{to: to, open: open}}, options.Text("if_exists"), (*placement).write)
 				if err == nil && scope.DryRun() {

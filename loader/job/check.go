@@ -124,7 +124,7 @@ func (c *checker) file(ctx context.Context, from *Document, task runTask, v valu
 	}
 	file, parsed, err := task.open(ctx, c.Settings, from.File)
 	if c.Setup.Assume != nil && from.Kettle && err != nil && file.Text == nil {
-		c.Run.Log.Warn("a file that the job runs is not checked: " + loader.Errors(err)[0].Summary())
+		c.Setup.Assume("a file that the job runs is not checked: " + loader.Errors(err)[0].Summary())
 		c.note(Effects{SetsOthers: true, ReadsOthers: true})
 		return nil
 	} else if err != nil {

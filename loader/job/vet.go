@@ -2,7 +2,6 @@ package job
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -22,10 +21,8 @@ func Vet(ctx context.Context, parsed Parsed, settings Settings) error {
 	}
 	c := &checker{Settings: settings, late: map[string]bool{}, used: map[string]bool{}, anyLate: true}
 	start := firstValues(c.Run.Clock, c.Run.AsOf, c.Setup.Params).with(news(ending{status: Done}, nil)...)
-	log := c.Run.Log
-	c.Run.Log = slog.New(slog.DiscardHandler)
 	_ = c.job(ctx, parsed.Job, start, true) // only to learn which variables are set on the way
-	c.checked, c.Run.Log = 0, log
+	c.checked = 0
 	return c.job(ctx, parsed.Job, start, true)
 }
 
