@@ -54,7 +54,7 @@ func (f *formulas) bind(step *base, kept []loader.Field) (calls []*aggregate.Cal
 	input, known := step.scope.Input().Fields(), slices.Clone(kept)
 	var faults []error
 	for _, written := range f.calls {
-		call, err := aggregate.Bind(written, step.env(input))
+		call, err := aggregate.Bind(written, step.env(input), step.scope.Kettle())
 		if faults = append(faults, err); err == nil {
 			calls, known = append(calls, call), append(known, call.Field)
 		}

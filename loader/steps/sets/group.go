@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/steps/sets/aggregate"
@@ -31,9 +32,17 @@ func (m memory) groupSpec() *loader.Spec {
 		Example: "- group:\n    key: [country]\n    fields:\n      orders: count(*)\n      total: sum(amount * rate)\n      mean: round(avg(amount), 2)\n",
 		Inputs:  loader.OneInput, Ports: []string{loader.MainPort},
 		Options: []loader.Option{
-			groupKeyOption("all rows are one group, even if there are none"),
+			groupKeyOption("all rows are one group"),
 			{Name: "fields", Type: loader.MappingOption, Of: loader.ExpressionOption, Help: "New fields, each an expression over the functions above and the key."},
 			{Name: "keep_rows", Type: loader.BooleanOption, Default: "false", Help: "Whether to pass on every row with the new fields added, which may then use the row's own."},
+			{
+				Name: "carry", Type: loader.ChoiceOption, Choices: []string{"first", "last"},
+				Help: "Passes on a group's first or last row in place of its key, but for the fields that the functions use.",
+			},
+			{
+				Name: "on_empty", Type: loader.ChoiceOption, Choices: []string{"row", "nothing"},
+				Help: "What an input without rows gives. Unless said, one row where there is no key, and otherwise nothing.",
+			},
 			adjacentOption(),
 		},
 		New: m.newGroup,
@@ -51,7 +60,9 @@ func (m memory) newGroup(options *loader.Options) (loader.Step, error) {
 	formulas, err := parseFormulas(options, "fields", options.Pairs("fields"))
 	switch keepRows := options.Bool("keep_rows"); {
 	case err != nil:
-	case len(formulas.names) == 0 && (keepRows || len(options.Pairs("key")) == 0):
+	case keepRows && options.Has("carry"):
+		err = options.Invalidf("carry", "carry keeps one row of a group, and keep_rows all").Hintf("Remove one of them.")
+	case len(formulas.names) == 0 && (keepRows || len(options.Pairs("key")) == 0 && !options.Has("carry")):
 		err = options.Invalidf("fields", "there is nothing to work out").Hintf("Add fields, as in `fields: {rows: count(*)}`.")
 	case formulas.perRow() != "" && !keepRows:
 		err = options.Invalidf("fields", "%s has a result for each row, and not one for the group", formulas.perRow()).
@@ -67,6 +78,7 @@ func (g *grouping) bindKey(step *base) (fields []loader.Field, err error) {
 		return nil, err
 	}
 	g.key, g.adjacent = keys.Equality{Parts: g.shown}, step.options.Bool("adjacent")
+	g.rowIfEmpty = len(texts) == 0
 	for i, part := range g.shown {
 		if fields = append(fields, part.Field); names[i] != texts[i] {
 			fields[i].Name = names[i]
@@ -84,10 +96,44 @@ func (g *groupStep) Describe(_ context.Context, scope *loader.Scope) (loader.Row
 	if g.options.Bool("keep_rows") {
 		kept, g.shown = scope.Input().Fields(), nil
 	}
+	if g.options.Has("on_empty") {
+		g.rowIfEmpty = g.options.Text("on_empty") == "row"
+	}
+	if g.options.Has("carry") {
+		if g.formulas, err = g.withCarried(scope.Input().Fields()); err != nil {
+			return loader.Rows{}, err
+		}
+	}
 	calls, added, err := g.formulas.bind(&g.base, kept)
+	if g.options.Has("carry") {
+		kept = nil
+	}
 	g.calls, g.kept = calls, len(kept)
 	fields := slices.Concat(kept, added)
 	return loader.Rows{Fields: fields}, cmp.Or(err, g.checkNames("fields", fields))
+}
+
+// withCarried puts before the formulas one for each field that they do not use.
+func (g *groupStep) withCarried(fields []loader.Field) (*formulas, error) {
+	index, used := loader.NewNameIndex(loader.FieldNames(fields)), map[int]bool{}
+	for _, call := range g.formulas.calls {
+		for _, argument := range append(slices.Clone(call.Args), call.Filter) {
+			if argument == nil {
+				continue
+			}
+			for _, name := range argument.Fields() {
+				used[index.Find(name)] = true
+			}
+		}
+	}
+	var carried loader.Pairs
+	for i, field := range fields {
+		if !used[i] {
+			quoted := `"` + strings.ReplaceAll(field.Name, `"`, `""`) + `"`
+			carried = append(carried, loader.Pair{Key: field.Name, Value: g.options.Text("carry") + "_value(" + quoted + ")"})
+		}
+	}
+	return parseFormulas(g.options, "fields", append(carried, g.options.Pairs("fields")...))
 }
 
 func (g *groupStep) Stream(ctx context.Context, _ *loader.Scope) error {

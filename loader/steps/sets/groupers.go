@@ -55,9 +55,6 @@ func (h *hashedGroups) addFew(rows keyed) error {
 }
 
 func (h *hashedGroups) end(ctx context.Context) error {
-	if len(h.key.Parts) == 0 && len(h.refs) == 0 {
-		h.open(keyed{Batch: &loader.Batch{Lines: []int64{0}}, ordinals: []spill.Ordinal{0}}, 0)
-	}
 	// The groups of the table all appeared before any of the piles.
 	if err := h.emit(ctx, h.to); err != nil || h.piles == nil {
 		return err

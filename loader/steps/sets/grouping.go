@@ -15,6 +15,8 @@ type grouping struct {
 	shown    []*keys.Part // the values that a group takes from its first row
 	calls    []*aggregate.Call
 	adjacent bool
+	// rowIfEmpty makes a group of no rows at all.
+	rowIfEmpty bool
 	// spread, if set, parts each group into cells, which have results of their own.
 	spread *spread
 }
@@ -97,14 +99,23 @@ func (g *grouping) run(ctx context.Context, step *base, to sink) error {
 		add(context.Context, keyed) error
 		end(context.Context) error
 	}
+	groups := g.newTable(step.store, step.store.Budget)
 	switch {
 	case g.adjacent && len(g.key.Parts) > 0:
-		grouper = &adjacentGroups{table: g.newTable(step.store, step.store.Budget), to: send}
+		grouper = &adjacentGroups{table: groups, to: send}
 	default:
-		grouper = &hashedGroups{table: g.newTable(step.store, step.store.Budget), to: send}
+		grouper = &hashedGroups{table: groups, to: send}
 	}
-	if err := g.feed(ctx, step, func(ctx context.Context, _ *loader.Batch, rows keyed) error { return grouper.add(ctx, rows) }); err != nil {
+	isEmpty := true
+	err := g.feed(ctx, step, func(ctx context.Context, _ *loader.Batch, rows keyed) error {
+		isEmpty = isEmpty && rows.Len() == 0
+		return grouper.add(ctx, rows)
+	})
+	if err != nil {
 		return err
+	}
+	if isEmpty && g.rowIfEmpty {
+		groups.open(keyed{Batch: &loader.Batch{Columns: nullColumns(len(g.shown), 1), Lines: []int64{0}}, ordinals: []spill.Ordinal{0}}, 0)
 	}
 	return grouper.end(ctx)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
 	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
 )
 
@@ -28,6 +29,7 @@ func (m memory) joinSpec() *loader.Spec {
 			},
 			loader.Option{Name: "where", Type: loader.ExpressionOption, Help: "What else a pair must meet to be a match, as in SQL's `on`. It names the fields of the joined row."},
 			loader.Option{Name: "merge_keys", Type: loader.BooleanOption, Default: "true", Help: "Whether key fields of the same name become one, as with SQL's `using`."},
+			loader.Option{Name: "sorted", Type: loader.BooleanOption, Default: "false", Help: "Whether to put the joined rows in the order of their key, whichever input has it, with NULL first."},
 		),
 		New: m.newJoin,
 	}
@@ -41,8 +43,11 @@ type joinStep struct {
 	merged                  []mergedKey
 
 	pairs   pairs
-	seconds *spill.Tape // if keepsSecond: all rows of the second input, with the merged keys after the wanted values
+	seconds *spill.Tape // if keepsSecond: all rows of the second input, as the wanted values, the merged keys and the key of their order
 	matched []uint64    // and a bit for each
+
+	sorter                  *spill.Sorter // if sorted
+	firstOrder, secondOrder keys.Order
 }
 
 // mergedKey is a part of the key that shows the second input's value where the first has no row.
@@ -110,6 +115,10 @@ func (j *joinStep) mergeKeys(fields []loader.Field) (dropped []int) {
 
 func (j *joinStep) Stream(ctx context.Context, _ *loader.Scope) error {
 	return j.stream(ctx, func(ctx context.Context) error {
+		if j.options.Bool("sorted") {
+			j.store.Budget /= 2
+			j.sorter, j.firstOrder, j.secondOrder = j.store.NewSorter(j.store.Budget/2), ascending(j.first.Parts), ascending(j.second.Parts)
+		}
 		var also sink
 		if j.keepsSecond {
 			j.seconds, also = j.store.NewTape(), j.keepSeconds
@@ -126,11 +135,13 @@ func (j *joinStep) Stream(ctx context.Context, _ *loader.Scope) error {
 		if !j.pairs.any {
 			j.noteNoMatch()
 		}
-		if !j.keepsSecond {
-			return nil
+		if j.partners = nil; j.keepsSecond {
+			rest := &unmatched{Cursor: j.seconds.Read(), matched: j.matched}
+			if err := replay(ctx, j.store, rest, len(j.wanted)+len(j.merged)+1, j.sendUnmatched); err != nil {
+				return err
+			}
 		}
-		j.partners = nil
-		return replay(ctx, j.store, &unmatched{Cursor: j.seconds.Read(), matched: j.matched}, len(j.wanted)+len(j.merged), j.sendUnmatched)
+		return j.sendSorted(ctx)
 	})
 }
 
@@ -148,17 +159,28 @@ func (j *joinStep) keepSeconds(ctx context.Context, batch *loader.Batch) error {
 		}
 		columns = append(columns, values)
 	}
-	record(j.store, j.seconds, batch.With(columns))
-	return nil
+	order, err := j.secondOrder.Encode(ctx, batch)
+	if err == nil {
+		record(j.store, j.seconds, batch.With(append(columns, order)))
+	}
+	return err
 }
 
 func (j *joinStep) sendUnmatched(ctx context.Context, batch *loader.Batch) error {
-	nulls := loader.Vector{Spans: slices.Repeat([]loader.Span{loader.NullSpan}, batch.Len())}
-	columns := slices.Repeat([]loader.Vector{nulls}, len(j.scope.Input().Fields()))
+	columns := nullColumns(len(j.scope.Input().Fields()), batch.Len())
 	for i, key := range j.merged {
 		columns[key.column] = batch.Columns[len(j.wanted)+i]
 	}
-	return j.scope.Send(ctx, batch.With(append(columns, batch.Columns[:len(j.wanted)]...)))
+	joined := batch.With(append(columns, batch.Columns[:len(j.wanted)]...))
+	if j.sorter == nil {
+		return j.scope.Send(ctx, joined)
+	}
+	sortRows(j.store, j.sorter, joined, &batch.Columns[len(batch.Columns)-1])
+	return nil
+}
+
+func nullColumns(width, rows int) []loader.Vector {
+	return slices.Repeat([]loader.Vector{{Spans: slices.Repeat([]loader.Span{loader.NullSpan}, rows)}}, width)
 }
 
 // unmatched passes over the records whose bits are set.

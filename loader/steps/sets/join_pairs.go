@@ -91,7 +91,7 @@ func (j *joinStep) sendPairs(ctx context.Context, batch *loader.Batch) error {
 		}
 	}
 	p.firsts, p.partners, p.repeated = p.firsts[:0], p.partners[:0], 0
-	return j.scope.Send(ctx, joined)
+	return j.sendMatched(ctx, joined)
 }
 
 // rowsOf gives rows that are in order, though some may be repeated.

@@ -52,6 +52,13 @@ func (m *matcher) bind(scope *loader.Scope) error {
 	m.first, m.second = keys.Equality{Parts: firsts, SkipNulls: skipNulls}, keys.Equality{Parts: seconds, SkipNulls: skipNulls}
 	for i := range firsts {
 		common, err := keys.Meet(firsts[i], seconds[i])
+		if err != nil && scope.Kettle() {
+			// Kettle converts a key to the type of the lookup's rows, or else of the first input.
+			if common.Kind = firsts[i].Field.Type.Kind; m.keeping != keepAll {
+				common.Kind = seconds[i].Field.Type.Kind
+			}
+			err = keys.MeetAs(common, firsts[i], seconds[i])
+		}
 		if err != nil {
 			return atOption(m.options, "key", err)
 		}

@@ -115,10 +115,12 @@ func sides(pairs loader.Pairs) (names, values []string) {
 	return names, values
 }
 
-// checkNames refuses fields whose names differ at most in case.
+// checkNames refuses fields whose names differ at most in case. By Kettle's rules, the later becomes name_1.
 func (b *base) checkNames(option string, fields []loader.Field) error {
 	for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
-		if name != fields[i].Name {
+		if b.scope.Kettle() {
+			fields[i].Name = name
+		} else if name != fields[i].Name {
 			return b.options.Invalidf(option, "%s would give a second field named %s", option, loader.Show(fields[i].Name)).Hintf("Choose another name.")
 		}
 	}
@@ -181,4 +183,4 @@ func record(store *spill.Store, tape *spill.Tape, batch *loader.Batch) {
 	}
 }
 
-const keyHelp = "Fields, or expressions such as `lower(name)`."
+const keyHelp = "Fields, or expressions such as `left(code, 2)`. Text that is followed by `collate nocase` is compared without its case."

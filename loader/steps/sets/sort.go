@@ -7,6 +7,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
+	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
 )
 
 func (m memory) sortSpec() *loader.Spec {
@@ -14,7 +15,7 @@ func (m memory) sortSpec() *loader.Spec {
 		Kind:    "sort",
 		Summary: "Puts rows in order, and leaves those that tie as they came.",
 		Help:    "In a file's untyped field, numbers are ordered by value and dates by time: see [Combining rows](combining.md#order).",
-		Example: "- sort: {by: [country, amount desc nulls last, lower(name)]}\n",
+		Example: "- sort: {by: [country, amount desc nulls last, name collate nocase]}\n",
 		Inputs:  loader.OneInput, Ports: []string{loader.MainPort},
 		Options: []loader.Option{{
 			Name: "by", Type: loader.ListOption, Of: loader.FieldOption, Required: true,
@@ -57,13 +58,8 @@ func (s *sortStep) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 func (s *sortStep) Stream(ctx context.Context, scope *loader.Scope) error {
 	return s.stream(ctx, func(ctx context.Context) error {
 		sorter := s.store.NewSorter(s.store.Budget / 2)
-		var row []byte
 		err := each(ctx, scope, s.order.Encode, func(_ context.Context, batch *loader.Batch, keys loader.Vector) error {
-			for i := range batch.Len() {
-				key, _ := keys.At(i)
-				row = s.store.AppendRow(row[:0], batch, i)
-				sorter.Add(key, row)
-			}
+			sortRows(s.store, sorter, batch, &keys)
 			return nil
 		})
 		if err != nil {
@@ -72,4 +68,13 @@ func (s *sortStep) Stream(ctx context.Context, scope *loader.Scope) error {
 		s.note(s.order.Notes())
 		return replay(ctx, s.store, sorter.Read(), len(scope.Input().Fields()), scope.Send)
 	})
+}
+
+func sortRows(store *spill.Store, sorter *spill.Sorter, batch *loader.Batch, keys *loader.Vector) {
+	var row []byte
+	for i := range batch.Len() {
+		key, _ := keys.At(i)
+		row = store.AppendRow(row[:0], batch, i)
+		sorter.Add(key, row)
+	}
 }

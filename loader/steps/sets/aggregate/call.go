@@ -36,6 +36,8 @@ type Call struct {
 	order    keys.Order
 	newState func(store *spill.Store, budget int) State
 	gathers  bool
+
+	wholeMeans bool
 }
 
 // input is something that a call needs to know of each row.
@@ -86,9 +88,9 @@ func (f *function) check(call expr.Call) error {
 	return loader.Invalidf("%s %s", loader.Show(call.Text), fault).Hintf("Write %s(%s).", call.Name, f.args)
 }
 
-// Bind binds a call that Parse gave.
-func Bind(written expr.Call, env expr.Env) (c *Call, err error) {
-	c = &Call{Span: SpanOf(written), written: written, env: env}
+// Bind binds a call that Parse gave. With wholeMeans, the mean of a group's integers is cut to an integer.
+func Bind(written expr.Call, env expr.Env, wholeMeans bool) (c *Call, err error) {
+	c = &Call{Span: SpanOf(written), written: written, env: env, wholeMeans: wholeMeans}
 	if written.Filter != nil {
 		if c.filter, err = written.Filter.Condition(env); err != nil {
 			return nil, err

@@ -39,7 +39,12 @@ func (c *choices) Size() int { return c.perSlot.Size() + c.records.Size() }
 func (c *choices) Add(slots []int32, rows *loader.Batch) error {
 	for row, slot := range slots {
 		value, ok := rows.Columns[0].At(row)
-		if slot == Skip || !ok && !c.withNulls {
+		counts := ok
+		if c.withNulls {
+			_, counts = rows.Columns[len(rows.Columns)-1].At(row)
+			counts = counts || len(rows.Columns) == 1
+		}
+		if slot == Skip || !counts {
 			continue
 		}
 		var key []byte

@@ -34,7 +34,7 @@ var functions = []function{
 	{"avg", "x", "the mean", running | filtered, Whole, bindSum},
 	{"min max", "x", "the lowest or highest, in the order of `sort`", running | filtered, Whole, bindExtreme},
 	{"first last", "x", "the first or last value that is not NULL", running | filtered, Whole, bindChoice},
-	{"first_value last_value", "x", "the value of the first or last row, even if NULL", 0, Whole, bindChoice},
+	{"first_value last_value", "x", "the value of the first or last row, even if NULL", filtered, Whole, bindChoice},
 	{"only", "x", "the group's one value; two that differ stop the run", filtered, Whole, bindOnly},
 	{"string_agg listagg", "x [, separator]", "the values joined, by a comma unless it is given; with `distinct`, each once and sorted", distinct | filtered, Whole, bindJoined},
 	{"median", "x", "the middle number, or the mean of the two in the middle", filtered, Whole, bindPercentile},
@@ -90,10 +90,11 @@ func bindSum(c *Call) error {
 		c.keep(func() State { return &floatSums{mean: mean} })
 		return err
 	}
-	if mean {
+	whole := kind == loader.Integer && (!mean || c.wholeMeans && c.Span == Whole)
+	if !whole {
 		c.Field.Type.Kind = loader.Decimal
 	}
-	c.keep(func() State { return &sums{mean: mean, whole: !mean && kind == loader.Integer} })
+	c.keep(func() State { return &sums{mean: mean, whole: whole} })
 	return err
 }
 
@@ -123,6 +124,9 @@ func bindExtreme(c *Call) error {
 func bindChoice(c *Call) error {
 	_, err := c.takeAny()
 	end, withNulls := strings.CutSuffix(c.written.Name, "_value")
+	if withNulls && c.filter != nil {
+		c.inputs = append(c.inputs, keys.Equality{}.Encode) // tells a NULL value from a row that fails the filter
+	}
 	rule := firstValue
 	if end == "last" {
 		rule = lastValue

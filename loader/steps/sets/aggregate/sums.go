@@ -55,6 +55,10 @@ func (s *sums) Result(slot int32, out *loader.Vector) (err error) {
 	if s.mean {
 		result, err = result.Over(expr.ExactOf(s.at[slot].count))
 	}
+	if s.mean && s.whole {
+		whole, _ := result.Split()
+		result = expr.ExactOf(whole)
+	}
 	out.Extend(result.AppendTo(out.Data))
 	const sureDigits = 18
 	if digits, _ := out.At(out.Len() - 1); s.whole && len(digits) > sureDigits {

@@ -25,6 +25,7 @@ type Part struct {
 	// compared is the value in the type in which it is compared, if that is another.
 	compared *expr.Value
 	kind     loader.Kind
+	noCase   bool
 }
 
 // IsFieldName reports whether text is a field's name as it stands, whatever else it might mean.
@@ -32,8 +33,9 @@ func IsFieldName(text string, fields []loader.Field) bool {
 	return slices.ContainsFunc(fields, func(field loader.Field) bool { return strings.EqualFold(field.Name, text) })
 }
 
-// ParsePart reads the name of a field, which needs no quotes, or an expression.
+// ParsePart reads the name of a field, which needs no quotes, or an expression. Either may end in `collate nocase`.
 func ParsePart(text string, env expr.Env) (*Part, error) {
+	text, noCase := cutNoCase(text)
 	parsed, err := expr.Parse(text)
 	if IsFieldName(text, env.Fields) || err != nil && loader.NewNameIndex(loader.FieldNames(env.Fields)).Find(text) >= 0 {
 		parsed, err = expr.FieldNamed(text), nil
@@ -41,7 +43,11 @@ func ParsePart(text string, env expr.Env) (*Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	return NewPart(parsed, env)
+	part, err := NewPart(parsed, env)
+	if err == nil {
+		part.noCase = noCase
+	}
+	return part, err
 }
 
 // NewPart binds an expression. Its values are compared in their own type, or that of their mask.
@@ -79,15 +85,24 @@ func Meet(parts ...*Part) (loader.Type, error) {
 	}
 	common, err := expr.Meet(values...)
 	common.UUID = uuids > 0 && uuids+untyped == len(parts)
+	if err != nil {
+		return common, err
+	}
+	return common, MeetAs(common, parts...)
+}
+
+// MeetAs has parts compared in a type, to which they are cast if need be. If one ignores case, all do.
+func MeetAs(common loader.Type, parts ...*Part) (err error) {
+	noCase := slices.ContainsFunc(parts, func(p *Part) bool { return p.noCase })
 	for _, p := range parts {
 		own := p.Field.Type
 		fits := own.Kind == common.Kind || own.Kind == loader.Integer && common.Kind == loader.Decimal ||
 			own.Kind == loader.Untyped && common.Kind == loader.Text && !common.UUID
-		if p.kind, p.compared = common.Kind, nil; err == nil && !fits {
+		if p.kind, p.compared, p.noCase = common.Kind, nil, noCase; err == nil && !fits {
 			p.compared, err = p.parsed.ValueAs(p.env, common)
 		}
 	}
-	return common, err
+	return err
 }
 
 // Values gives the part's value for each row.
@@ -118,7 +133,7 @@ func (e Equality) Encode(ctx context.Context, batch *loader.Batch) (loader.Vecto
 		if err != nil {
 			return values, err
 		}
-		if part.kind == loader.Decimal {
+		if values = part.folded(values); part.kind == loader.Decimal {
 			values = withoutZeros(values)
 		}
 		columns[i], size = values, size+values.Size()+values.Len()

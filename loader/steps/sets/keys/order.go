@@ -66,8 +66,12 @@ func (o Order) Notes() (notes []string) {
 }
 
 func (t *Term) read(ctx context.Context, batch *loader.Batch) (err error) {
-	if t.values, err = t.Compared(ctx, batch); err != nil || t.kind != loader.Untyped || t.Field.Declared.Kind == loader.Text {
+	if t.values, err = t.Compared(ctx, batch); err != nil {
 		return err
+	}
+	if t.kind != loader.Untyped || t.Field.Declared.Kind == loader.Text || t.noCase {
+		t.values = t.folded(t.values)
+		return nil
 	}
 	if t.mixed == nil {
 		if t.mixed, err = newMixed(t.Field); err != nil {
