@@ -65,9 +65,31 @@ func (b *builder) call(n *node) error {
 		}
 		step.called = true
 	}
+	if err := n.callee.orderInputs(n.options, inner.prefix); err != nil {
+		return err
+	}
 	n.ports = n.callee.ports
 	if len(n.callee.inputs) > 0 {
 		n.spec = n.spec.reading(OneInput)
+	}
+	return nil
+}
+
+// orderInputs puts the inputs in the order in which the option inputs names them.
+func (c *callee) orderInputs(options *Options, prefix string) error {
+	wanted, written := options.List("inputs"), nodeNames(c.inputs)
+	if len(wanted) == 0 {
+		return nil
+	}
+	for i := range written {
+		written[i] = strings.TrimPrefix(written[i], prefix)
+	}
+	if !slices.Equal(slices.Sorted(slices.Values(wanted)), slices.Sorted(slices.Values(written))) {
+		return options.Invalidf("inputs", "inputs must name each %s step of the pipeline once", RowsInputKind).Hintf("It has: %s.", strings.Join(written, ", "))
+	}
+	inputs := slices.Clone(c.inputs)
+	for i, name := range wanted {
+		c.inputs[i] = inputs[slices.Index(written, name)]
 	}
 	return nil
 }

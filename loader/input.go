@@ -103,8 +103,8 @@ func (in *Input) Relation() *Relation {
 	if len(in.parts) != 1 || in.kept != nil || in.parts[0].source.node.readers != 1 {
 		return nil
 	}
-	// Only rows that pass through Ladle can be rejected.
-	if in.reader.Rejects() || in.parts[0].source.Rejects() {
+	// Only rows that pass through Ladle can be rejected, and only a step that runs can be waited for.
+	if in.reader.Rejects() || in.parts[0].source.Rejects() || in.parts[0].source.node.awaited {
 		return nil
 	}
 	return in.parts[0].source.rows.Relation

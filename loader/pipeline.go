@@ -49,6 +49,7 @@ type node struct {
 	called    bool    // see Scope.Called
 	callee    *callee // of a step of CallKind
 
+	awaited  bool   // by a step of WaitKind
 	leaders  []link // see Spec.Follows
 	trailers []*node
 }
@@ -133,6 +134,14 @@ func (b *builder) graph() ([]*node, error) {
 	}
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
+	}
+	for _, n := range nodes {
+		if n.spec.Kind != WaitKind {
+			continue
+		}
+		if err := linkAwaited(n, nodes, written); err != nil {
+			return nil, blame(err, n.name, n.place)
+		}
 	}
 	b.whole.last = nodes[len(nodes)-1]
 	nodes, err = b.splice(nodes)

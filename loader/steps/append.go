@@ -30,6 +30,9 @@ func (a *appender) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 	for _, in := range scope.Inputs() {
 		places, giver := matchFields(a.fields, in.Fields()), "step "+in.Source()
 		for i, field := range in.Fields() {
+			if scope.Kettle() && len(places) == len(a.fields) && in != scope.Input() {
+				places[i] = i // Kettle goes by position
+			}
 			var err error
 			if at := places[i]; at < 0 {
 				places[i], a.fields, givers = len(a.fields), append(a.fields, field), append(givers, giver)

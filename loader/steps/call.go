@@ -22,6 +22,7 @@ func pipelineSpec() *loader.Spec {
 		Options: []loader.Option{
 			{Name: "path", Type: loader.PathOption, Required: true, Help: "The pipeline file."},
 			{Name: "params", Type: loader.MappingOption, Help: "Parameter to value. A list passes on the caller's parameters of those names."},
+			{Name: "inputs", Type: loader.ListOption, Help: "The names of its `rows_input` steps, in the order of `from`. Unless given, they are taken as they are written."},
 		},
 		New: func(*loader.Options) (loader.Step, error) {
 			return nil, errors.New("a called pipeline is built with its caller")
@@ -66,6 +67,9 @@ func (r *rowsInput) Describe(_ context.Context, scope *loader.Scope) (rows loade
 		fallthrough
 	default:
 		rows.Fields = slices.Clone(r.handed.Fields)
+	}
+	if scope.Kettle() && !scope.Called() {
+		needed = nil // Kettle takes a job's rows as they are
 	}
 	given := loader.FieldNames(rows.Fields)
 	index := loader.NewNameIndex(given)

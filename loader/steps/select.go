@@ -24,6 +24,7 @@ func selectSpec() *loader.Spec {
 			loader.Option{Name: "alphabetical", Type: loader.BooleanOption, Help: `Put the fields that "*" stands for in the order of their names.`},
 			loader.Option{Name: "drop", Type: loader.ListOption, Of: loader.FieldOption, Help: "The fields to leave out."},
 			loader.Option{Name: "rename", Type: loader.MappingOption, Keys: loader.FieldOption, Help: "Old name to new name."},
+			loader.Option{Name: "if_present", Type: loader.BooleanOption, Help: "Pass over a field of `rename` that the rows lack."},
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
 			typing, err := readTyping(options)
@@ -45,7 +46,7 @@ func (s *selector) Describe(_ context.Context, scope *loader.Scope) (_ loader.Ro
 	}
 	fields := gather(in.Fields(), s.sources)
 	oldNames := loader.FieldNames(fields)
-	if err := s.rename(in, fields); err != nil {
+	if err := s.rename(scope, fields); err != nil {
 		return loader.Rows{}, err
 	}
 	s.conversions, err = s.retype(fields, oldNames...)
@@ -82,8 +83,12 @@ func except(width int, taken []int) []int {
 	return where(nil, free, true)
 }
 
-func (s *selector) rename(in *loader.Input, fields []loader.Field) error {
-	pairs := s.options.Pairs("rename")
+func (s *selector) rename(scope *loader.Scope, fields []loader.Field) error {
+	in, pairs := scope.Input(), s.options.Pairs("rename")
+	if s.options.Bool("if_present") {
+		index := loader.NewNameIndex(loader.FieldNames(in.Fields()))
+		pairs = slices.DeleteFunc(slices.Clone(pairs), func(pair loader.Pair) bool { return index.Find(pair.Key) < 0 })
+	}
 	renamed, err := in.Find("rename", keys(pairs)...)
 	if err != nil {
 		return err
@@ -94,6 +99,11 @@ func (s *selector) rename(in *loader.Input, fields []loader.Field) error {
 			return s.options.Invalidf("rename", "rename names %s, which the step leaves out", pairs[i].Key).Hintf("List it under keep by its old name.")
 		}
 		fields[at].Name = pairs[i].Value
+	}
+	if scope.Kettle() {
+		for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
+			fields[i].Name = name
+		}
 	}
 	return checkNames(s.options, "rename", loader.FieldNames(fields))
 }

@@ -16,7 +16,7 @@ func Specs() []*loader.Spec {
 		inlineInputSpec(), generateSpec(),
 		selectSpec(), computeSpec(), filterSpec(), limitSpec(), sequenceSpec(), fillDownSpec(), splitSpec(), unpivotSpec(),
 		appendSpec(),
-		switchSpec(), distributeSpec(), pipelineSpec(), rowsInputSpec(), rowsOutputSpec(), setVariablesSpec(),
+		switchSpec(), distributeSpec(), waitSpec(), pipelineSpec(), rowsInputSpec(), rowsOutputSpec(), setVariablesSpec(),
 		logSpec(), abortSpec(), dummySpec(),
 	}
 }
