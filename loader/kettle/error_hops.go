@@ -26,7 +26,7 @@ var infallible = []string{"dummy", "distribute", "sort", "log", "append", "seque
 // Arriving is what was known of the fields before the step.
 func (s *step) routeErrors(arriving knownFields) {
 	handling := s.errorHandling()
-	if handling == nil {
+	if handling == nil || s.errorTarget != nil {
 		return
 	}
 	target := s.trans.byName[strings.ToLower(handling.text("target_step"))]

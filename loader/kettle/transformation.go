@@ -16,6 +16,8 @@ type transformation struct {
 	steps  []*step          // those that run, each after its sources
 	byName map[string]*step // all, in lower case
 	names  map[string]bool  // of native steps, in lower case
+
+	finishing []func() // run once all steps are translated
 }
 
 // Transformation translates the text of a .ktr file. Its error lists all that is not supported.
@@ -39,6 +41,11 @@ func (h Home) transformation(path string, text []byte) (*loader.Document, error)
 	t.order(t.activeSteps())
 	for _, s := range t.steps {
 		s.translate()
+	}
+	for _, finish := range t.finishing {
+		finish()
+	}
+	for _, s := range t.steps {
 		for _, native := range s.emitted {
 			doc.Steps = append(doc.Steps, *native)
 		}
