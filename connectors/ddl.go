@@ -75,7 +75,7 @@ func (s *Session) FindExisting(ctx context.Context, written string) (*Table, err
 		if s.IsAbsent() {
 			hint = s.absentHint()
 		}
-		return nil, loader.Errorf("connection %s has no table %s", s.Profile.Name, table.Name).Hintf("%s", hint)
+		return nil, loader.Errorf("connection %s has no table %s", s.Profile.Name, table.Name).Hintf("%s", hint).Lacked()
 	}
 	return table, err
 }

@@ -200,6 +200,8 @@ func (s *Session) explain(err error) error {
 	case ConnectionLost:
 		fault.Message = "connection " + s.Profile.Name + " was lost: " + explained.Message
 		fault.Hint = "The database takes back what was not committed. Run the command again."
+	case NotFound:
+		fault.Lacking = true
 	case Denied:
 		fault.Hint = cmp.Or(s.askForRefused(err, explained.Message), fault.Hint)
 	case LockTimedOut:

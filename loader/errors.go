@@ -38,6 +38,8 @@ type Error struct {
 	Invalid bool `json:"-"`
 	// Passing says that the same work may succeed if tried again, as after a deadlock.
 	Passing bool `json:"-"`
+	// Lacking says that a table or file is not there.
+	Lacking bool `json:"-"`
 	// InDoubt says that a commit was sent and no answer came.
 	InDoubt bool  `json:"-"`
 	Cause   error `json:"-"`
@@ -71,6 +73,12 @@ func (e *Error) Hintf(format string, args ...any) *Error {
 // Rewording takes over the hint and the cause of a fault that this one puts in other words.
 func (e *Error) Rewording(fault *Error) *Error {
 	e.Hint, e.Cause = fault.Hint, fault.Cause
+	return e
+}
+
+// Lacked marks the fault as that of a table or file that is not there.
+func (e *Error) Lacked() *Error {
+	e.Lacking = true
 	return e
 }
 

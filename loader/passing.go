@@ -12,6 +12,13 @@ func Passes(err error) bool {
 	})
 }
 
+// Lacks reports whether err only tells of tables and files that are not there.
+func Lacks(err error) bool {
+	return err != nil && !slices.ContainsFunc(Errors(err), func(fault *Error) bool {
+		return !fault.traces(func(cause *Error) bool { return cause.Lacking })
+	})
+}
+
 // InDoubt reports whether err tells of a commit whose outcome is unknown.
 func InDoubt(err error) bool {
 	return slices.ContainsFunc(Errors(err), func(fault *Error) bool {

@@ -94,7 +94,7 @@ func (s Selection) expand(written string) (names []string, err error) {
 	case strings.ContainsAny(written, "*?[{"):
 		base, pattern := doublestar.SplitPattern(filepath.ToSlash(written))
 		if base = filepath.FromSlash(base); s.Listing && !s.Optional && isMissing(Resolve(s.Dir, base)) {
-			return nil, loader.Errorf("there is no folder %s", Resolve(s.Dir, base))
+			return nil, loader.Errorf("there is no folder %s", Resolve(s.Dir, base)).Lacked()
 		}
 		names, err = s.glob(base, pattern)
 	case !errors.Is(err, fs.ErrNotExist):
@@ -110,7 +110,7 @@ func (s Selection) expand(written string) (names []string, err error) {
 		return nil, loader.Errorf("the files of %s cannot be listed: %w", written, err)
 	}
 	if names = slices.DeleteFunc(names, s.leavesOut); len(names) == 0 && !s.Optional && !s.Listing {
-		return nil, loader.Errorf("no file matches %s", Resolve(s.Dir, written)).
+		return nil, loader.Errorf("no file matches %s", Resolve(s.Dir, written)).Lacked().
 			Hintf("Check the pattern, and that the files have arrived. If there need be none, set the option optional.")
 	}
 	return names, nil
@@ -161,7 +161,7 @@ func anyCaseExtension(pattern string) string {
 
 func (s Selection) missing(name string) error {
 	path := Resolve(s.Dir, name)
-	err := loader.Errorf("there is no file %s", path)
+	err := loader.Errorf("there is no file %s", path).Lacked()
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	names := make([]string, len(entries))
 	for i, entry := range entries {

@@ -6,7 +6,7 @@ import "github.com/ladle-etl/ladle/loader/job"
 // The categories of task.
 const (
 	RunCategory    = "Run"
-	notifyCategory = "Notify"
+	notifyCategory = job.NotifyCategory
 	filesCategory  = "Files"
 )
 

@@ -115,7 +115,11 @@ func TestTimeouts(t *testing.T) {
 		b.expect(tasks("in = run: inner.yaml, timeout: 1m", "mail on_failure: job"), "hang mail", "task in/hang", "timed out")
 	})
 	takes(t, 2*time.Minute, 2*time.Minute, func(b *bench) {
-		b.acts["commit"] = func(context.Context, *job.Scope) error { time.Sleep(2 * time.Minute); return nil }
+		b.acts["commit"] = func(ctx context.Context, scope *job.Scope) error {
+			scope.Committing(ctx)
+			time.Sleep(2 * time.Minute)
+			return nil
+		}
 		report := b.expect("timeout: 1m\n"+tasks("commit", "b", "mail on_failure: job"), "commit mail", "timed out")
 		if got := statuses(report); got != "commit:done b:blocked mail:done" {
 			t.Error(got)

@@ -49,6 +49,7 @@ func resume(ctx context.Context, doc *Document, settings *Settings) ([]Entry, er
 		return nil, loader.Invalidf("--as-of is not that of the run to resume").Hintf("Leave it out: the run keeps its date.")
 	}
 	settings.Run.Clock, settings.Run.AsOf = last.Clock, last.AsOf
+	settings.Run.Log.Info("going on with the run of " + last.Clock.Format(time.DateTime))
 	entries, err := settings.Resume.settle(last.Entries)
 	return entries, errors.Join(carryParams(last, settings), err)
 }

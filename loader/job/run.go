@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -49,6 +50,8 @@ type run struct {
 	recorder recorder
 	locks    locks
 	past     map[string]Entry // by key: what was done in the run that this one resumes
+	// pretended says that a task of a dry run may have left out something that later ones need.
+	pretended atomic.Bool
 
 	mu      sync.Mutex
 	tasks   []*TaskReport
@@ -56,12 +59,13 @@ type run struct {
 }
 
 // Run checks a job and runs it. Cancelling ctx stops the running tasks and starts no
-// more. The report is nil if the job did not start.
+// more. The report is nil if the job did not start; its alerts have then been sent.
 func Run(ctx context.Context, doc *Document, settings Settings) (*Report, error) {
 	started := time.Now()
 	r := &run{Settings: settings.withDefaults(), past: map[string]Entry{}}
 	defer r.locks.release()
 	if err := r.prepare(ctx, doc); err != nil {
+		r.alert(ctx, doc, err)
 		return nil, err
 	}
 	report := &Report{Job: doc.Name, Status: loader.Done, DryRun: r.Run.DryRun, Resumed: r.Resume != nil, Clock: r.Run.Clock}

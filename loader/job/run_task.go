@@ -105,6 +105,7 @@ func (s *Scope) runJob(ctx context.Context, doc *Document, handed values) error 
 	if s.job.depth() >= maxDepth {
 		return loader.Errorf("jobs run jobs more than %d deep", maxDepth)
 	}
+	s.leash.pass(&s.leash.runsJob)
 	if err := s.job.lock(doc); err != nil {
 		return err
 	}

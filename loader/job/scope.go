@@ -33,6 +33,8 @@ type attempt struct {
 	unsure     bool
 	onlyReads  bool
 	halts      bool
+	abandoned  bool
+	leash      *leash
 	nested     *instance // the job that it ran
 }
 
@@ -77,6 +79,7 @@ func (s *Scope) Connect(ctx context.Context, profile string, readOnly bool) (loa
 // dies after it, a resumed run does not repeat the task unasked.
 func (s *Scope) Committing(ctx context.Context) {
 	if !s.committing {
+		s.leash.pass(&s.leash.committing)
 		s.committing = true
 		s.job.recorder.add(ctx, s.entry(Committing))
 	}

@@ -38,9 +38,11 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 	started := time.Now()
 	update := s.job.list(TaskReport{Name: s.name, Kind: s.turn.Kind, Status: Running})
 	status, fresh, err := work(ctx)
-	if err != nil && loader.Errors(err)[0].Unset() != "" && s.DryRun() && s.nested == nil {
-		s.Notef("%s in a dry run", loader.Errors(err)[0].Message)
+	if excuse := s.excuse(err); excuse != "" {
+		s.Notef("%s", excuse)
 		status, err = Skipped, nil
+	} else if s.DryRun() && status == Done && s.turn.spec.Category != flowCategory {
+		s.job.pretended.Store(true)
 	}
 	err = blame(err, s.name, s.turn.place)
 	if status == Failed && ctx.Err() != nil && !errors.Is(context.Cause(ctx), errTimeout) {
@@ -151,13 +153,13 @@ func (s *Scope) retry(ctx context.Context, reader reader) error {
 }
 
 func (s *Scope) try(ctx context.Context, reader reader) error {
-	task, _, err := reader.task(s.turn.node)
+	task, err := s.build(reader)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := withTimeout(ctx, cmp.Or(s.controls.timeout, s.turn.spec.Timeout), "the task")
 	defer cancel()
-	if err = task.Run(ctx, s); err == nil || ctx.Err() == nil || s.nested != nil || errors.Is(err, context.Cause(ctx)) && errors.Is(err, errTimeout) {
+	if err = s.attend(ctx, task); err == nil || ctx.Err() == nil || s.nested != nil || s.abandoned || errors.Is(err, context.Cause(ctx)) && errors.Is(err, errTimeout) {
 		return err
 	}
 	// What a task makes of being stopped is news only where it tells what stands.
