@@ -48,3 +48,10 @@ func TestAHandlerJobIsToldOfTheFailure(t *testing.T) {
 	b.write("alert.yaml", tasks("say = do: '${failed_tasks}:${job_status}'"))
 	b.expect(tasks("bad", "alert = run: alert.yaml, on_failure: job"), "bad bad:failed", "went wrong")
 }
+
+func TestCheckAllowsOnlyForVariablesThatAreReallyUnset(t *testing.T) {
+	b := newBench(t)
+	const first = "tasks:\n- {name: first, do: a}\n- set_variables: {late: 1s}\n"
+	b.expect(first+"- sleep: ${late}x", "a", "takes a length of time")
+	b.expect(first+"- sleep: '$${late} is not set'", "", "takes a length of time")
+}
