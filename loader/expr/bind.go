@@ -19,7 +19,7 @@ type binder struct {
 	// grave is set by an error that try must not hide, since the value may well be right.
 	grave *bool
 	// expand is expandWith, which the table of functions cannot name as it depends on that table.
-	expand func(at int, text string, x *node) (*node, error)
+	expand func(at int, text string, x ...*node) (*node, error)
 }
 
 func newBinder(e *Expression, env Env) *binder {

@@ -33,7 +33,7 @@ var nullFunctions = []function{
 
 var functionsByName = func() map[string]function {
 	byName := map[string]function{}
-	for _, f := range slices.Concat(nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions, kettleFunctions) {
+	for _, f := range slices.Concat(nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions, kettleFunctions, javaFunctions) {
 		for name := range strings.FieldsSeq(f.names) {
 			byName[name] = f
 		}

@@ -99,8 +99,8 @@ func (b *binder) kettleCast(call *syntax, x *node, to string, spelt []*node) (*n
 	return fold(cast, nil), nil
 }
 
-// expandWith binds an expression in which every field stands for x.
-func (b *binder) expandWith(at int, text string, x *node) (*node, error) {
+// expandWith binds an expression whose fields x and y stand for the operands.
+func (b *binder) expandWith(at int, text string, operands ...*node) (*node, error) {
 	template, err := Parse(text)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,10 @@ func (b *binder) expandWith(at int, text string, x *node) (*node, error) {
 	var fill func(*syntax)
 	fill = func(s *syntax) {
 		if s.at = at; s.form == fieldForm {
-			s.bound = x
+			s.bound = operands[0]
+			if s.text == "y" {
+				s.bound = operands[1]
+			}
 		}
 		for _, arg := range s.args {
 			fill(arg)

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func TestManual(t *testing.T) {
 	}
 	want, _, _ := strings.Cut(string(page), marker)
 	want += marker
-	for i, group := range [][]function{nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions, kettleFunctions} {
+	for i, group := range [][]function{nullFunctions, textFunctions, patternFunctions, likenessFunctions, encodingFunctions, numberFunctions, dateFunctions, maskFunctions, slices.Concat(kettleFunctions, javaFunctions)} {
 		want += "\n### " + []string{"Choosing", "Text", "Regular expressions", "Likeness", "Sums and encodings", "Numbers", "Dates", "Masks", "For files converted from Kettle"}[i] + "\n\n| Function | Gives | Example | Result |\n|---|---|---|---|\n"
 		for _, f := range group {
 			if got, err := exampleResult(f.example); got != f.result {

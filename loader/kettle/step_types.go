@@ -9,6 +9,7 @@ func stepTypes() []stepType {
 	return slices.Concat(
 		flowSteps(),
 		rowSteps(),
+		scriptSteps(),
 		sortingSteps(), joinSteps(), groupSteps(), mappingSteps(), blockingSteps(),
 		sourceSteps(),
 		tableSteps(),
