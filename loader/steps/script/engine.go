@@ -248,6 +248,7 @@ func (e *engine) describe(thrown goja.Value) loader.Error {
 	fault := loader.Error{Message: "the script threw a value that cannot be shown"}
 	// Showing it may run the script's own toString, which may throw in turn.
 	_ = e.guarded(func() { fault.Message = fmt.Sprintf("%.*s", longest, e.bounded(e.bounded(thrown).ToString()).String()) })
+	fault.Message = strings.TrimPrefix(fault.Message, "GoError: ")
 	for _, pair := range advice {
 		if strings.Contains(fault.Message, pair[0]) {
 			fault.Hint = pair[1]
