@@ -64,6 +64,12 @@ func newVariables(doc *Document, setup Setup, caller *variables) (*variables, er
 		v.values[key] = typedLike(like, text)
 		delete(declared, key)
 	}
+	// Kettle sorts parameters by name, so a default may use a later one.
+	for key, value := range declared {
+		if text, _ := value.(string); v.origin.Kettle && !strings.Contains(text, "${") {
+			v.values[key] = value
+		}
+	}
 	var faults []error
 	for _, param := range doc.Params {
 		key := strings.ToLower(param.Name)

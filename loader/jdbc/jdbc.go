@@ -16,7 +16,9 @@ var (
 	oracleForm = regexp.MustCompile(`(?is)^jdbc:oracle:\w+:(?:([^/@]*)(?:/(.*))?)?@(?://)?([^?]*)(?:\?(.*))?$`)
 	fileForm   = regexp.MustCompile(`(?is)^jdbc:sqlite:(.*)$`)
 	driverName = regexp.MustCompile(`(?is)^jdbc:(\w*)`)
-	variable   = regexp.MustCompile(`\$\{[^{}]+\}`)
+	// Only its value tells that a variable in the place of a SID names a service.
+	serviceAsSID = regexp.MustCompile(`^(oracle://.*:\d+):/`)
+	variable     = regexp.MustCompile(`\$\{[^{}]+\}`)
 )
 
 // Read converts a JDBC URL; a login in it gives way to user. Any other URL it leaves as it is.
@@ -34,7 +36,7 @@ func Read(written, user string) Address {
 	} else if part := driverName.FindStringSubmatch(written); part != nil {
 		return Address{URL: "jdbc:" + part[1]} // the rest may hide a password anywhere
 	} else {
-		return Address{URL: written}
+		return Address{URL: serviceAsSID.ReplaceAllString(written, "$1/")}
 	}
 	switch scheme {
 	case "postgresql", "redshift":

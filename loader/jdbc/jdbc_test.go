@@ -17,6 +17,7 @@ func TestRead(t *testing.T) {
 		{"jdbc:oracle:thin:@(DESCRIPTION=(ADDRESS=(HOST=db)))", "scott", "oracle://scott@(DESCRIPTION=(ADDRESS=(HOST=db)))", ""},
 		{"jdbc:sqlserver://db;user=sa;password=secret", "", "sqlserver://sa@db", "secret"},
 		{"jdbc:jtds:sqlserver://db;password=secret", "", "jdbc:jtds", ""},
+		{"oracle://scott@db:1521:/XEPDB1", "", "oracle://scott@db:1521/XEPDB1", ""},
 		{"jdbc:sqlite:dw.db", "", "sqlite:dw.db", ""},
 		{"postgres://etl@db/dw", "", "postgres://etl@db/dw", ""},
 	} {

@@ -61,7 +61,8 @@ func TestPathsAndVariables(t *testing.T) {
 		`${Internal.Entry.Current.Directory}\data\test.csv`, "${Internal.Transformation.Filename.Directory}/%%DIR%%${Internal.Transformation.Name}.csv",
 		"${URL}/data/t$[65,73]t.csv", "${NESTED}/test.csv", "${EMPTY}/test.csv",
 	} {
-		b.expect(ktr("<info><parameters><parameter>"+tagged("name=EMPTY", "default_value=data")+"</parameter></parameters></info>",
+		b.expect(ktr("<info><parameters><parameter>"+tagged("name=EMPTY", "default_value=${LATER}")+"</parameter><parameter>"+
+			tagged("name=LATER", "default_value=data")+"</parameter></parameters></info>",
 			step("in", "CsvInput", tagged("filename="+path, "separator=;", "header=Y")+declared("x:String")), step("out", "Dummy", ""), hops("in", "out")), "x", "1")
 	}
 	b.Refuse(t, b.pipeline(toOut(step("in", "CsvInput", tagged("filename=${LOST}data/test.csv", "separator=;")+declared("x:String")))), "${LOST} is not set")
