@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -30,6 +31,10 @@ func FindMoved(from, written string) (moved Pair, found bool) {
 	for i := 1; i < len(parts); i++ {
 		for _, folder := range folders {
 			if info, err := os.Stat(filepath.Join(folder, path.Join(parts[i:]...))); err == nil && !info.IsDir() {
+				// Folders that also hold the file from need not be mapped.
+				for ; slices.Contains(folders, filepath.Join(folder, parts[i])); i++ {
+					folder = filepath.Join(folder, parts[i])
+				}
 				return Pair{Key: strings.Join(parts[:i], "/"), Value: folder}, true
 			}
 		}
