@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/ladle-etl/ladle/loader/mask"
 )
 
 // rejectFile gathers the rejected rows of one step or several. Unlike an output file, it is
@@ -109,7 +111,7 @@ func (f *rejectFile) add(batch *Batch, fields []Field) (err error) {
 		for i := range record {
 			value, present := batch.Columns[i].At(row)
 			if record[i] = ""; present {
-				record[i] = Display(string(value), fields[i].Type.Kind)
+				record[i] = withoutFormula(Display(string(value), fields[i].Type.Kind))
 			}
 		}
 		if err := f.writer.Write(record); err != nil {
@@ -117,6 +119,14 @@ func (f *rejectFile) add(batch *Batch, fields []Field) (err error) {
 		}
 	}
 	return nil
+}
+
+// withoutFormula puts an apostrophe before what a spreadsheet would run, since people open a reject file in one.
+func withoutFormula(value string) string {
+	if _, acts := mask.JudgeFormula([]byte(value), new(mask.Decimal)); acts {
+		return "'" + value
+	}
+	return value
 }
 
 // saveRejects runs before the commit, so that no row is left out of a table unless it is in its file.
@@ -161,7 +171,11 @@ func (f *rejectFile) save(keepEarlier bool) error {
 
 func (f *rejectFile) writeTo(out io.Writer, keepEarlier bool) error {
 	var header bytes.Buffer
-	if err := csv.NewWriter(&header).WriteAll([][]string{f.header}); err != nil {
+	names := make([]string, len(f.header))
+	for i, name := range f.header {
+		names[i] = withoutFormula(name)
+	}
+	if err := csv.NewWriter(&header).WriteAll([][]string{names}); err != nil {
 		return err
 	}
 	parts := []io.Reader{&header}

@@ -146,6 +146,10 @@ func TestRejectFile(t *testing.T) {
 	if got := bench.Read(t, "bad.csv"); !strings.Contains(got, "\n,torn,in,2,,too many fields,\"a,\uFFFD\"\n") || !strings.Contains(got, "\nx,picky,in,1,v,it is bad,\n") {
 		t.Fatalf("got:\n%s", got)
 	}
+	bench.MustRun(t, "steps:\n- given: {fields: {v: text, =n(1): text}, rows: [[x, '=cmd|1'], [x, -1.5]]}\n- picky: {reject_file: bad.csv}")
+	if got := bench.Read(t, "bad.csv"); !strings.HasPrefix(got, "v,'=n(1),") || !strings.Contains(got, "\nx,'=cmd|1,") || !strings.Contains(got, "\nx,-1.5,") {
+		t.Fatalf("a formula must stay text, and a number a number:\n%s", got)
+	}
 	bench.MustRun(t, pickyPipeline("reject_file: bad.csv", "1"))
 	expect("")
 

@@ -17,6 +17,7 @@ import (
 	"github.com/ladle-etl/ladle/connectors/text"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // The choices of the options errors and merged.
@@ -91,7 +92,7 @@ func newInput(options *loader.Options) (loader.Step, error) {
 	in := &input{options: options, tape: book.NewTape(gridMegabytes)}
 	var judgeErr error
 	in.judge, judgeErr = text.NewJudge(options)
-	in.zone, _ = files.ReadZone(options) // NewInput reports a wrong one
+	in.zone, _ = typing.ReadZone(options) // NewInput reports a wrong one
 	format := files.Format{Open: in.open, AppliesMasks: true, Close: in.tape.Close}
 	for _, name := range loader.UniqueNames(options.List("names")) {
 		format.Fields = append(format.Fields, loader.Field{Name: name})
@@ -100,7 +101,7 @@ func newInput(options *loader.Options) (loader.Step, error) {
 		format.Fields = in.withSheetField(format.Fields)
 	}
 	step, err := files.NewInput(options, format)
-	return step, errors.Join(err, judgeErr, in.readRange(), files.CheckMasks(options, "type_masks", mask.CheckWriter))
+	return step, errors.Join(err, judgeErr, in.readRange(), typing.CheckMasks(options, "type_masks", mask.CheckWriter))
 }
 
 func (in *input) withSheetField(fields []loader.Field) []loader.Field {

@@ -8,6 +8,7 @@ import (
 	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // The choices of the option overflow.
@@ -58,12 +59,12 @@ type output struct {
 func newOutput(options *loader.Options) (loader.Step, error) {
 	o := &output{options: options}
 	var zoneErr, nameErr error
-	o.zone, zoneErr = files.ReadZone(options)
+	o.zone, zoneErr = typing.ReadZone(options)
 	if _, err := formatOf(options.Text("path")); err != nil && !options.Has("path_field") {
 		nameErr = options.Invalidf("path", "%s", err.Message).Hintf("%s", err.Hint)
 	}
 	step, err := files.NewJointOutput(options, files.JointFormat[*workbook]{New: newWorkbook, Writer: o.describe})
-	return step, errors.Join(err, zoneErr, nameErr, o.checkSheet(), files.CheckMasks(options, "masks", checkMask))
+	return step, errors.Join(err, zoneErr, nameErr, o.checkSheet(), typing.CheckMasks(options, "masks", checkMask))
 }
 
 const maxSheetName = 31

@@ -8,6 +8,7 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
 	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // FormattingOptions are the options of an output that writes values as text.
@@ -18,7 +19,7 @@ func FormattingOptions() []loader.Option {
 			Help: "Field to the way it is written, such as dd/MM/yyyy, #,##0.00 or Y/N. Unless given, the mask that it was read with.",
 		},
 		{Name: "type_masks", Type: loader.MappingOption, Help: "Type to the mask for its fields that have none, as in {date: dd/MM/yyyy, boolean: Y/N}. A decimal without places is an integer."},
-		localeOption(),
+		typing.LocaleOption(),
 		{Name: "timezone", Type: loader.TextOption, Default: "UTC", Help: "The zone, such as Europe/Oslo, on whose clock a timestamp with zone is written."},
 	}
 }
@@ -35,7 +36,7 @@ type Formatting struct {
 // ReadFormatting checks the options of FormattingOptions.
 func ReadFormatting(options *loader.Options) (*Formatting, error) {
 	f := &Formatting{options: options, byKind: map[loader.Kind]string{}}
-	faults := []error{CheckMasks(options, "masks", mask.CheckWriter), CheckMasks(options, "type_masks", mask.CheckWriter), checkLocale(options)}
+	faults := []error{typing.CheckMasks(options, "masks", mask.CheckWriter), typing.CheckMasks(options, "type_masks", mask.CheckWriter), typing.CheckLocale(options)}
 	for _, pair := range options.Pairs("type_masks") {
 		typ, err := convert.ParseType(pair.Key)
 		if err == nil && typ.Kind == loader.Text {
@@ -43,10 +44,10 @@ func ReadFormatting(options *loader.Options) (*Formatting, error) {
 		} else if err == nil {
 			_, err = convert.NewFormatter(loader.Field{Name: pair.Key, Type: typ}, convert.Format{Mask: pair.Value})
 		}
-		f.byKind[typ.Kind], faults = pair.Value, append(faults, inOption(options, "type_masks", "type_masks", err))
+		f.byKind[typ.Kind], faults = pair.Value, append(faults, typing.AtOption(options, "type_masks", "", err))
 	}
 	var err error
-	f.zone, err = ReadZone(options)
+	f.zone, err = typing.ReadZone(options)
 	return f, errors.Join(append(faults, err)...)
 }
 
@@ -81,7 +82,7 @@ func (f *Formatting) Format(ctx context.Context, batch *loader.Batch) ([]loader.
 	for i, formatter := range f.formatters {
 		var err error
 		if columns[i], err = formatter.Format(ctx, &batch.Columns[i]); err != nil {
-			return nil, blameValue(err, batch, f.names[i])
+			return nil, typing.Blame(err, batch, f.names[i])
 		}
 	}
 	return columns, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // InferenceOptions are the options of an output whose values have types.
@@ -28,8 +29,8 @@ type Inference struct {
 
 // ReadInference checks the options of InferenceOptions.
 func ReadInference(options *loader.Options) (*Inference, error) {
-	typing, err := ReadTyping(options)
-	return &Inference{Typing: typing}, err
+	wished, err := ReadTyping(options)
+	return &Inference{Typing: wished}, err
 }
 
 // Fields gives the fields that Describe was told of, all with types. Its first call reads the
@@ -46,7 +47,7 @@ func (in *Inference) Fields(ctx context.Context) ([]loader.Field, error) {
 	var faults []error
 	for i, field := range in.fields {
 		if field.Type.Kind == loader.Untyped {
-			in.converters[i], err = convert.New(field, types[i], in.zone)
+			in.conversions[i], err = in.wished.Grant(&field, typing.Wish{To: &types[i]})
 			in.fields[i].Type, faults = types[i], append(faults, err)
 		}
 	}

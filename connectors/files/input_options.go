@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // InputOptions gives the options of a file input: those of its format among those that all have.
@@ -16,7 +17,7 @@ func InputOptions(own ...loader.Option) []loader.Option {
 			Help: "The files to read: names, patterns such as *.csv or inbox/**/*.csv (read in name order), or - for standard input.",
 		}},
 		own,
-		TypingOptions(),
+		typing.Options(loader.TextOption),
 		[]loader.Option{
 			{Name: "limit", Type: loader.IntegerOption, Help: "The most rows to read, of all files together."},
 			{Name: "file_field", Type: loader.TextOption, Help: "The name of a field to add, with the file that each row came from."},
@@ -48,10 +49,10 @@ func checkPaths(options *loader.Options) error {
 // NewInput makes the step that reads files of a format. The options are those of InputOptions.
 func NewInput(options *loader.Options, format Format) (loader.Step, error) {
 	selection, selectionErr := ReadSelection(options)
-	typing, typingErr := ReadTyping(options)
-	typing.masksApplied = format.AppliesMasks
+	types, typingErr := ReadTyping(options)
+	types.masksApplied = format.AppliesMasks
 	if err := errors.Join(checkPaths(options), selectionErr, typingErr); err != nil {
 		return nil, err
 	}
-	return &input{options: options, format: format, selection: selection, typing: typing}, nil
+	return &input{options: options, format: format, selection: selection, typing: types}, nil
 }

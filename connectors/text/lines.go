@@ -126,7 +126,7 @@ func (w *lineWriter) appendValue(dst []byte, c *column, values *loader.Vector, r
 		return c.fill(append(c.fill(dst, spaces, true), w.null...), spaces, false), nil
 	}
 	if c.isText && w.formulas != keepFormulas && len(value) > 0 && (value[0] <= ' ' || w.oddStart[value[0]]) {
-		if isFormula, acts := judgeFormula(value, &w.number); isFormula && w.formulas == escapeFormulas {
+		if isFormula, acts := mask.JudgeFormula(value, &w.number); isFormula && w.formulas == escapeFormulas {
 			value = append([]byte{'\''}, value...)
 		} else if acts {
 			return dst, c.refusef(row, value, "Set the option formulas to escape if people open the file, or to keep if a program reads it.",

@@ -91,7 +91,7 @@ func (s *step) emitWorkbook(fields declaredFields, titles any) {
 		return pattern
 	})
 	s.emit("excel_output", slices.Concat(s.outputFile(""),
-		options{"sheet", sheet, "fields", titles, "header", unlessOn(s.flag("header")), "masks", masks}, fields.localZone(len(fields) > 0)))
+		options{"sheet", sheet, "fields", titles, "header", unlessOn(s.flag("header")), "masks", masks}))
 }
 
 func excelOutput(s *step) {

@@ -231,20 +231,11 @@ func (fields declaredFields) pairs(value func(declaredField) string) (pairs load
 	return pairs
 }
 
-var zoneLetters = regexp.MustCompile(`^(?:'[^']*'|[^'])*[XZz]`)
-
 // typing gives the options that read the fields from text.
 func (fields declaredFields) typing() options { return fields.typingBy(declaredField.readingMask) }
 
 func (fields declaredFields) typingBy(mask func(declaredField) string) options {
-	settings := options{
-		"types", fields.pairs(func(f declaredField) string { return nativeType(f.kind) }),
-		"masks", fields.pairs(mask),
-	}
-	if slices.ContainsFunc(fields, func(f declaredField) bool { return isDateKind(f.kind) && zoneLetters.MatchString(f.mask) }) {
-		settings = append(settings, "timezone", "Local")
-	}
-	return settings
+	return options{"types", fields.pairs(func(f declaredField) string { return nativeType(f.kind) }), "masks", fields.pairs(mask)}
 }
 
 // constants gives the options of compute or generate for fields whose values are written in the step.

@@ -70,14 +70,7 @@ func (fields declaredFields) formatting(listed bool) options {
 		add("Date", "date")
 		add("Timestamp", "timestamp", "timestamptz")
 	}
-	return append(options{"masks", fields.pairs(declaredField.writingMask), "type_masks", byType}, fields.localZone(listed)...)
-}
-
-func (fields declaredFields) localZone(listed bool) options {
-	if listed && !slices.ContainsFunc(fields, func(f declaredField) bool { return isDateKind(f.kind) || f.kind == "" }) {
-		return nil
-	}
-	return options{"timezone", "Local"}
+	return options{"masks", fields.pairs(declaredField.writingMask), "type_masks", byType}
 }
 
 // nameEnding gives what an output adds to the name of its file: a mask for the time, and then text.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func abortSpec() *loader.Spec {
@@ -21,11 +22,11 @@ func abortSpec() *loader.Spec {
 			{Name: "allow", Type: loader.IntegerOption, Help: "How many rows may meet it before the run fails."},
 			{Name: "message", Type: loader.TextOption, Help: "The text of the error."},
 			{Name: "fields", Type: loader.ListOption, Of: loader.FieldOption, Help: "The fields to show with it. Unless given, all."},
-			timezoneOption(),
+			typing.ZoneOption(),
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
 			when, err := parseFormula(options, "when", "", options.Text("when"))
-			zone, zoneErr := readZone(options)
+			zone, zoneErr := typing.ReadZone(options)
 			return &abort{when: when, zone: zone}, errors.Join(err, zoneErr)
 		},
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // mostHandedBytes bounds the rows that a job gets, which stay in memory.
@@ -36,20 +38,21 @@ func rowsInputSpec() *loader.Spec {
 		Help:    "All of the caller's fields are passed on. On its own, the pipeline can be checked and previewed, but not run.",
 		Example: "- rows_input: {fields: [street, postcode]}",
 		Ports:   mainPort(), Streams: true,
-		Options: typingOptions(loader.TextOption,
+		Options: typing.Options(loader.TextOption,
 			loader.Option{Name: "fields", Type: loader.ListOption, Help: "The fields that the caller must give. Without a caller, they stand in for its rows."},
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
-			typing, err := readTyping(options)
-			return &rowsInput{typing: typing}, errors.Join(err, checkNames(options, "fields", options.List("fields")))
+			wished, err := typing.Read(options, mask.CheckWriter)
+			return &rowsInput{Typing: wished, options: options}, errors.Join(err, checkNames(options, "fields", options.List("fields")))
 		},
 	}
 }
 
 type rowsInput struct {
-	*typing
+	*typing.Typing
+	options     *loader.Options
 	handed      *loader.RowSet // nil in a called pipeline
-	conversions conversions
+	conversions typing.Conversions
 }
 
 func (r *rowsInput) Describe(_ context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
@@ -78,15 +81,15 @@ func (r *rowsInput) Describe(_ context.Context, scope *loader.Scope) (rows loade
 			return rows, r.options.Invalidf("fields", "the caller's rows have no field %s", loader.Show(name)).Hintf("%s", loader.Suggest(name, given))
 		}
 	}
-	r.conversions, err = r.retype(rows.Fields)
+	r.conversions, err = r.Retype(rows.Fields)
 	return rows, err
 }
 
 func (r *rowsInput) Stream(ctx context.Context, scope *loader.Scope) error {
 	if r.handed != nil {
-		return r.conversions.send(ctx, scope, r.handed)
+		return r.conversions.Send(ctx, scope, r.handed)
 	}
-	return transform(ctx, scope, func(batch *loader.Batch) (*loader.Batch, error) { return r.conversions.apply(ctx, batch) })
+	return transform(ctx, scope, func(batch *loader.Batch) (*loader.Batch, error) { return r.conversions.Apply(ctx, batch) })
 }
 
 func rowsOutputSpec() *loader.Spec {

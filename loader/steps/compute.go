@@ -9,6 +9,8 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func computeSpec() *loader.Spec {
@@ -19,7 +21,7 @@ func computeSpec() *loader.Spec {
 		Example: "- compute:\n    fields:\n      name: upper(trim(name))\n      total: price * quantity\n" +
 			"      size: case when total > 1000 then 'large' else 'small' end\n    types: {total: \"decimal(12,2)\"}",
 		Inputs: loader.OneInput, Ports: mainPort(), Streams: true,
-		Options: typingOptions(loader.TextOption,
+		Options: typing.Options(loader.TextOption,
 			loader.Option{Name: "fields", Type: loader.MappingOption, Of: loader.ExpressionOption, Required: true, Help: "Field to expression."},
 			loader.Option{
 				Name: "if_taken", Type: loader.ChoiceOption, Default: "replace", Choices: []string{"replace", "number"},
@@ -38,7 +40,8 @@ func computeSpec() *loader.Spec {
 }
 
 type compute struct {
-	*typing
+	*typing.Typing
+	options  *loader.Options
 	formulas []formula
 	results  []result // for each formula
 	width    int
@@ -49,15 +52,15 @@ type compute struct {
 // result is a formula that is bound.
 type result struct {
 	value      *expr.Value
-	conversion conversion
+	conversion typing.Conversion
 	at         int
 }
 
 func newCompute(options *loader.Options) (*compute, error) {
-	typing, err := readTyping(options)
+	wished, err := typing.Read(options, mask.CheckWriter)
 	formulas, formulaErr := parseFormulas(options, "fields")
-	_, wishErr := typing.wishes(keys(options.Pairs("fields")))
-	return &compute{typing: typing, formulas: formulas}, errors.Join(formulaErr, err, wishErr)
+	_, wishErr := wished.Wishes(keys(options.Pairs("fields")))
+	return &compute{Typing: wished, options: options, formulas: formulas}, errors.Join(formulaErr, err, wishErr)
 }
 
 func (c *compute) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
@@ -99,18 +102,18 @@ func (c *compute) arrange(in *loader.Input, fields []loader.Field) (_ loader.Row
 
 // bind stops at the first mistake, since a later formula may need the field that it cost.
 func (c *compute) bind(scope *loader.Scope, fields []loader.Field) (loader.Rows, error) {
-	wishes, err := c.wishes(keys(c.options.Pairs("fields")))
+	wishes, err := c.Wishes(keys(c.options.Pairs("fields")))
 	if err != nil {
 		return loader.Rows{}, err
 	}
 	for i, f := range c.formulas {
 		// An expression keeps the fields that it is bound to, and later ones are replaced.
-		value, rest, err := bindValue(f, expr.EnvOf(scope, slices.Clone(fields), c.zone), wishes[i])
+		value, rest, err := bindValue(f, expr.EnvOf(scope, slices.Clone(fields), c.Zone), wishes[i])
 		if err != nil {
 			return loader.Rows{}, f.explain(err)
 		}
 		field := value.Field(f.entry)
-		conversion, err := c.grant(&field, rest)
+		conversion, err := c.Grant(&field, rest)
 		if err != nil {
 			return loader.Rows{}, err
 		}
@@ -128,17 +131,17 @@ func (c *compute) bind(scope *loader.Scope, fields []loader.Field) (loader.Rows,
 }
 
 // bindValue casts to the wished type, unless a mask has to read or write text. It gives what is left of the wish.
-func bindValue(f formula, env expr.Env, w wish) (*expr.Value, wish, error) {
+func bindValue(f formula, env expr.Env, w typing.Wish) (*expr.Value, typing.Wish, error) {
 	value, err := f.Value(env)
-	if err != nil || w.to == nil {
+	if err != nil || w.To == nil {
 		return value, w, err
 	}
 	field := value.Field("")
-	if cmp.Or(w.mask, field.Spelling.Mask) != "" && (field.Type.Kind <= loader.Text || w.to.Kind == loader.Text) {
+	if cmp.Or(w.Mask, field.Spelling.Mask) != "" && (field.Type.Kind <= loader.Text || w.To.Kind == loader.Text) {
 		return value, w, nil
 	}
-	value, err = f.ValueAs(env, *w.to)
-	return value, wish{mask: w.mask}, err
+	value, err = f.ValueAs(env, *w.To)
+	return value, typing.Wish{Mask: w.Mask}, err
 }
 
 func (c *compute) Stream(ctx context.Context, scope *loader.Scope) error {
@@ -150,12 +153,12 @@ func (c *compute) apply(ctx context.Context, batch *loader.Batch) (*loader.Batch
 	for _, r := range c.results {
 		column, err := r.value.Eval(ctx, out)
 		if fault, ok := errors.AsType[*loader.Error](err); ok && fault.Column == "" {
-			fault.Column = r.conversion.field
+			fault.Column = r.conversion.Field
 		}
 		if err != nil {
 			return nil, err
 		}
-		if out.Columns[r.at], err = r.conversion.apply(ctx, out, column); err != nil {
+		if out.Columns[r.at], err = r.conversion.Apply(ctx, out, column); err != nil {
 			return nil, err
 		}
 	}

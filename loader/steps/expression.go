@@ -8,25 +8,8 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
-
-func timezoneOption() loader.Option {
-	return loader.Option{
-		Name: "timezone", Type: loader.TextOption, Default: "UTC",
-		Help: "The zone, such as Europe/Oslo or Local, of current_date and of times that gain or lose an offset. In a file from Kettle, Local unless given.",
-	}
-}
-
-func readZone(options *loader.Options) (*time.Location, error) {
-	if options.Kettle() && !options.Has("timezone") {
-		return time.Local, nil
-	}
-	zone, err := time.LoadLocation(options.Text("timezone"))
-	if err != nil {
-		return nil, options.Invalidf("timezone", "%w", err).Hintf("Name a zone such as Europe/Oslo or UTC.")
-	}
-	return zone, nil
-}
 
 // formula is an expression that an option holds, or one entry of it.
 type formula struct {
@@ -60,7 +43,7 @@ func parseFormulas(options *loader.Options, option string) ([]formula, error) {
 }
 
 func (f formula) explain(err error) error {
-	err = atOption(f.options, f.option, f.entry, err)
+	err = typing.AtOption(f.options, f.option, f.entry, err)
 	if err != nil && f.Expression != nil && slices.Equal(f.Fields(), []string{f.String()}) {
 		fault := loader.Errors(err)[0]
 		fault.Hint = strings.TrimSpace(fault.Hint + ` YAML takes off one pair of quotes, so write "'` + f.String() + `'".`)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 const truePort, falsePort = "true", "false"
@@ -19,11 +20,11 @@ func filterSpec() *loader.Spec {
 		Inputs:  loader.OneInput, Ports: []string{truePort, falsePort}, Streams: true,
 		Options: []loader.Option{
 			{Name: "where", Type: loader.ExpressionOption, Required: true, Help: "The condition, as in SQL."},
-			timezoneOption(),
+			typing.ZoneOption(),
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
 			where, err := parseFormula(options, "where", "", options.Text("where"))
-			zone, zoneErr := readZone(options)
+			zone, zoneErr := typing.ReadZone(options)
 			return &filter{where: where, zone: zone}, errors.Join(err, zoneErr)
 		},
 	}

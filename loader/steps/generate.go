@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func generateSpec() *loader.Spec {
@@ -13,7 +14,7 @@ func generateSpec() *loader.Spec {
 		Help:    "Follow it with `sequence` to number the rows, and with `compute` to make them differ.",
 		Example: "- generate:\n    rows: 365\n    fields: {first_day: date '2024-01-01', source: \"'calendar'\"}",
 		Ports:   mainPort(),
-		Options: typingOptions(loader.TextOption,
+		Options: typing.Options(loader.TextOption,
 			loader.Option{Name: "rows", Type: loader.IntegerOption, Default: "1", Nullable: true, Help: "How many rows to make; null goes on until a limit step has enough."},
 			loader.Option{Name: "fields", Type: loader.MappingOption, Of: loader.ExpressionOption, Help: "Field to expression, as in compute."},
 		),

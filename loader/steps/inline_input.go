@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func inlineInputSpec() *loader.Spec {
@@ -14,7 +16,7 @@ func inlineInputSpec() *loader.Spec {
 		Help:    "As in a file, a field stays as written until a table or the option `types` gives it a type. An empty value or `null` is NULL.",
 		Example: "- inline_input:\n    fields: [code, country]\n    rows:\n      - [DK, Denmark]\n      - [ID, Indonesia]",
 		Ports:   mainPort(),
-		Options: typingOptions(loader.TextOption,
+		Options: typing.Options(loader.TextOption,
 			loader.Option{Name: "fields", Type: loader.ListOption, Required: true, Help: "The names of the fields."},
 			loader.Option{Name: "rows", Type: loader.GridOption, Help: "The rows, each a list with a value for every field."},
 		),
@@ -25,18 +27,18 @@ func inlineInputSpec() *loader.Spec {
 type inlineInput struct {
 	rows        *loader.RowSet
 	fields      []loader.Field
-	conversions conversions
+	conversions typing.Conversions
 }
 
 func newInlineInput(options *loader.Options) (loader.Step, error) {
 	names, grid := options.List("fields"), options.Grid("rows")
-	typing, err := readTyping(options)
+	wished, err := typing.Read(options, mask.CheckWriter)
 	if err := errors.Join(err, checkNames(options, "fields", names), checkWidth(options, "rows", len(names))); err != nil {
 		return nil, err
 	}
 	in := &inlineInput{rows: typedByHand(names, grid)}
 	in.fields = slices.Clone(in.rows.Fields)
-	in.conversions, err = typing.retype(in.fields)
+	in.conversions, err = wished.Retype(in.fields)
 	return in, err
 }
 
@@ -81,5 +83,5 @@ func (in *inlineInput) Describe(context.Context, *loader.Scope) (loader.Rows, er
 }
 
 func (in *inlineInput) Stream(ctx context.Context, scope *loader.Scope) error {
-	return in.conversions.send(ctx, scope, in.rows)
+	return in.conversions.Send(ctx, scope, in.rows)
 }

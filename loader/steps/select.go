@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/mask"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 const otherFields = "*"
@@ -19,7 +21,7 @@ func selectSpec() *loader.Spec {
 		Example: "- select:\n    keep: [customer_id, name, signup_date]\n    rename: {name: customer}\n" +
 			"    types: {signup_date: date}\n    masks: {signup_date: dd/MM/yyyy}",
 		Inputs: loader.OneInput, Ports: mainPort(), Streams: true,
-		Options: typingOptions(loader.FieldOption,
+		Options: typing.Options(loader.FieldOption,
 			loader.Option{Name: "keep", Type: loader.ListOption, Of: loader.FieldOption, Help: `The fields to pass on, in this order; "*" stands for all the others. Unless given, all.`},
 			loader.Option{Name: "alphabetical", Type: loader.BooleanOption, Help: `Put the fields that "*" stands for in the order of their names.`},
 			loader.Option{Name: "drop", Type: loader.ListOption, Of: loader.FieldOption, Help: "The fields to leave out."},
@@ -27,16 +29,17 @@ func selectSpec() *loader.Spec {
 			loader.Option{Name: "if_present", Type: loader.BooleanOption, Help: "Pass over a field of `rename` that the rows lack."},
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
-			typing, err := readTyping(options)
-			return &selector{typing: typing}, errors.Join(err, checkNames(options, "keep", options.List("keep")))
+			wished, err := typing.Read(options, mask.CheckWriter)
+			return &selector{Typing: wished, options: options}, errors.Join(err, checkNames(options, "keep", options.List("keep")))
 		},
 	}
 }
 
 type selector struct {
-	*typing
+	*typing.Typing
+	options     *loader.Options
 	sources     []int // for each field, its place in the input
-	conversions conversions
+	conversions typing.Conversions
 }
 
 func (s *selector) Describe(_ context.Context, scope *loader.Scope) (_ loader.Rows, err error) {
@@ -49,7 +52,7 @@ func (s *selector) Describe(_ context.Context, scope *loader.Scope) (_ loader.Ro
 	if err := s.rename(scope, fields); err != nil {
 		return loader.Rows{}, err
 	}
-	s.conversions, err = s.retype(fields, oldNames...)
+	s.conversions, err = s.Retype(fields, oldNames...)
 	return loader.Rows{Fields: fields}, err
 }
 
@@ -110,6 +113,6 @@ func (s *selector) rename(scope *loader.Scope, fields []loader.Field) error {
 
 func (s *selector) Stream(ctx context.Context, scope *loader.Scope) error {
 	return transform(ctx, scope, func(batch *loader.Batch) (*loader.Batch, error) {
-		return s.conversions.apply(ctx, batch.With(gather(batch.Columns, s.sources)))
+		return s.conversions.Apply(ctx, batch.With(gather(batch.Columns, s.sources)))
 	})
 }

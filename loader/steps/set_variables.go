@@ -7,6 +7,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func setVariablesSpec() *loader.Spec {
@@ -19,11 +20,11 @@ func setVariablesSpec() *loader.Spec {
 		Options: []loader.Option{
 			{Name: "variables", Type: loader.MappingOption, Of: loader.ExpressionOption, Required: true, Help: "Variable to field or expression; a list of fields, where the names agree."},
 			{Name: "scope", Type: loader.ChoiceOption, Choices: loader.VariableScopes(), Help: "How far up they reach, where jobs run jobs. By default as the task says."},
-			timezoneOption(),
+			typing.ZoneOption(),
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
 			formulas, err := parseFormulas(options, "variables")
-			zone, zoneErr := readZone(options)
+			zone, zoneErr := typing.ReadZone(options)
 			return &setVariables{formulas: formulas, zone: zone, scope: options.Text("scope")}, errors.Join(err, zoneErr)
 		},
 	}

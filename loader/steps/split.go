@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func splitSpec() *loader.Spec {
@@ -56,7 +57,7 @@ func newSplit(options *loader.Options) (loader.Step, error) {
 	if options.Has("pattern") {
 		var err error
 		if s.cutter.pattern, err = regexp.Compile(options.Text("pattern")); err != nil {
-			return nil, atOption(options, "pattern", "", err)
+			return nil, typing.AtOption(options, "pattern", "", err)
 		} else if s.cutter.pattern.MatchString("") {
 			return nil, options.Invalidf("pattern", "pattern also matches nothing at all").Hintf(`Write + for *, and \| for the character |.`)
 		}

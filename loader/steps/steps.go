@@ -89,16 +89,3 @@ func keys(pairs loader.Pairs) []string {
 	}
 	return keys
 }
-
-// atOption points each fault of err at an option, or at one entry of it.
-func atOption(options *loader.Options, option, entry string, err error) error {
-	what := option
-	if entry != "" {
-		what += "." + entry
-	}
-	var faults []error
-	for _, fault := range loader.Errors(err) {
-		faults = append(faults, options.Invalidf(option, "%s: %s", what, fault.Message).Rewording(fault))
-	}
-	return errors.Join(faults...)
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 const defaultPort = "default"
@@ -22,12 +23,12 @@ func switchSpec() *loader.Spec {
 		Inputs:  loader.OneInput, Ports: []string{defaultPort}, Streams: true,
 		Options: []loader.Option{
 			{Name: "cases", Type: loader.MappingOption, Of: loader.ExpressionOption, Required: true, Help: "Port to condition, tried in order."},
-			timezoneOption(),
+			typing.ZoneOption(),
 		},
 		PortsFor: func(options *loader.Options) []string { return keys(options.Pairs("cases")) },
 		New: func(options *loader.Options) (loader.Step, error) {
 			cases, err := parseFormulas(options, "cases")
-			zone, zoneErr := readZone(options)
+			zone, zoneErr := typing.ReadZone(options)
 			ports := keys(options.Pairs("cases"))
 			return &switcher{cases: cases, zone: zone, ports: append(ports, defaultPort)}, errors.Join(err, zoneErr, checkPorts(options, "cases", ports))
 		},
