@@ -1,52 +1,69 @@
 package connectors
 
 import (
-	"sort"
 	"strconv"
 
 	"github.com/ladle-etl/ladle/loader"
 )
 
 // Positions gives each row one number that both rises in input order and leads
-// back to the row's file and line. The low bits are the line; the high bits count
-// the runs of rising lines.
+// back to the row's file and line. The low bits are a spot: a page of some file's
+// lines, and a line in it. The high bits count the runs of rising spots.
 type Positions struct {
-	run, line int64
-	files     []fileRun
+	run, spot int64
+	pages     []page
+	numbers   map[page]int64
 }
 
-type fileRun struct {
-	firstRun int64
-	name     string
+type page struct {
+	file      string
+	firstLine int64
 }
 
-const lineBits = 34
+const (
+	spotBits  = 34
+	pageLines = 1 << 14
+	// lastPage is shared by all that come after it, whose rows keep their order but lose their place.
+	lastPage = 1<<spotBits/pageLines - 1
+)
 
 // Of numbers the rows of the next batch.
 func (p *Positions) Of(batch *loader.Batch) []int64 {
-	numbers := make([]int64, batch.Len())
+	numbers, current, number := make([]int64, batch.Len()), page{firstLine: -1}, int64(0)
 	for row, line := range batch.Lines {
-		if file := batch.Place(row).File; len(p.files) == 0 {
-			p.files = []fileRun{{name: file}}
-		} else if p.files[len(p.files)-1].name != file {
-			p.run, p.line = p.run+1, 0
-			p.files = append(p.files, fileRun{firstRun: p.run, name: file})
+		if its := (page{batch.Place(row).File, line &^ (pageLines - 1)}); its != current {
+			current, number = its, p.numberOf(its)
 		}
-		if line <= p.line {
+		spot := number*pageLines + line - current.firstLine
+		if spot <= p.spot {
 			p.run++
 		}
-		p.line, numbers[row] = line, p.run<<lineBits|line
+		p.spot, numbers[row] = spot, p.run<<spotBits|spot
 	}
 	return numbers
 }
 
+func (p *Positions) numberOf(its page) int64 {
+	number, known := p.numbers[its]
+	if known {
+		return number
+	}
+	if p.numbers == nil {
+		p.numbers = map[page]int64{}
+	}
+	if number = int64(len(p.pages)); number < lastPage {
+		p.pages, p.numbers[its] = append(p.pages, its), number
+	}
+	return number
+}
+
 // Place says where the row with a number came from.
 func (p *Positions) Place(number int64) loader.Place {
-	place := loader.Place{Line: number & (1<<lineBits - 1)}
-	if after := sort.Search(len(p.files), func(i int) bool { return p.files[i].firstRun > number>>lineBits }); after > 0 {
-		place.File = p.files[after-1].name
+	at := number & (1<<spotBits - 1) / pageLines
+	if at >= int64(len(p.pages)) {
+		return loader.Place{}
 	}
-	return place
+	return loader.Place{File: p.pages[at].file, Line: p.pages[at].firstLine + number%pageLines}
 }
 
 // NumberVector makes a column of whole numbers.
