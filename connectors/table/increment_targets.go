@@ -45,7 +45,17 @@ func (in *increment) Prepare(ctx context.Context, scope *loader.Scope) error {
 		return in.options.Invalidf("incremental", "incremental keeps its mark with the table that gets the rows, and no step writes them to one").
 			Hintf("Add a table_output or a dimension step.")
 	}
-	return nil
+	return in.knowRowsByKey()
+}
+
+// knowRowsByKey keeps a row that was edited since it was loaded, as an order of the mark's day
+// may be, from being appended a second time. Other targets are better off with the edit.
+func (in *increment) knowRowsByKey() (err error) {
+	appends := slices.ContainsFunc(in.targets, func(t *target) bool { return !t.Repeatable })
+	if appends && in.table != nil && len(in.table.PrimaryKey) > 0 && !in.options.Has("key") && len(in.window.identity) > 1 {
+		in.window.identity, err = in.find("key", append(slices.Clone(in.table.PrimaryKey), in.window.field.Name)...)
+	}
+	return err
 }
 
 func (in *increment) addTarget(ctx context.Context, step connectors.Targeter) error {

@@ -104,6 +104,19 @@ func TestIncrementalByNumberInAnyOrder(t *testing.T) {
 	})
 }
 
+func TestAnEditedRowIsNotAppendedTwice(t *testing.T) {
+	each(t, func(t *testing.T, w *warehouse) {
+		w.Exec(t, "create table events (id integer primary key, stamp integer, city varchar(9)); insert into events values (1, 7, 'Oslo')")
+		for _, city := range []string{"Rome", "Bern"} {
+			w.MustRun(t, incremental(byTime, intoCopy))
+			w.MustRun(t, incremental(byTime, "table_output: {table: newest, mode: upsert, key: id}"))
+			w.Exec(t, "update events set city = '"+city+"'")
+		}
+		w.Expect(t, "select city from copied", "Oslo")
+		w.Expect(t, "select city from newest", "Rome")
+	})
+}
+
 func TestAMarkDoesNotOutliveItsRows(t *testing.T) {
 	each(t, func(t *testing.T, w *warehouse) {
 		add, pipeline := events(t, w), incremental(byTime, intoCopy)
