@@ -28,6 +28,7 @@ const (
 // Sources are the places that settings come from.
 type Sources struct {
 	Dir         string         // absolute; the search for a profile file goes up from here
+	FileDir     string         // absolute, or empty: the folder of the command's pipeline or job, from which the search goes on
 	UserDir     string         // the folder of the user's own profile file; may be empty
 	Env         []string       // as NAME=VALUE
 	Connections []string       // as NAME=URL, from the command line
@@ -40,6 +41,8 @@ type Config struct {
 	Defaults   map[string]loader.Defaults // by kind of step
 	RunLog     RunLog
 	Repository string // the name of its connection
+	// Unused is the profile file of Sources.FileDir, where that of the current folder has won over it.
+	Unused string
 
 	connections map[string]connection // by folded name
 	env         []string
@@ -53,8 +56,16 @@ func Load(sources Sources) (*Config, error) {
 		Variables: map[string]string{}, Defaults: map[string]loader.Defaults{},
 		connections: map[string]connection{}, env: sources.Env, Repository: defaultRepository,
 	}
-	c.define(urlConnection(loader.DefaultConnection, localURL, builtIn, sources.Dir))
-	files, err := readFiles(sources)
+	project := sources.Dir
+	switch here, there := nearestFile(sources.Dir), nearestFile(sources.FileDir); {
+	case there == "" || there == here:
+	case here == "": // as under cron, which starts in the home folder
+		project = filepath.Dir(there)
+	default:
+		c.Unused = there
+	}
+	c.define(urlConnection(loader.DefaultConnection, localURL, builtIn, project))
+	files, err := readFiles(project, sources)
 	for _, f := range slices.Backward(files) {
 		for _, defined := range f.connections {
 			c.define(defined)

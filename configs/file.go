@@ -3,8 +3,10 @@ package configs
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/sagikazarmark/locafero"
+	"github.com/spf13/afero"
 	"github.com/spf13/viper"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -23,13 +25,28 @@ type file struct {
 // FileNames lists what a profile file may be called. In one folder, the first wins.
 func FileNames() []string { return []string{FileName, "ladle.yml"} }
 
-// readFiles reads the nearest profile file, then the user's own.
-func readFiles(sources Sources) ([]file, error) {
-	folders := []string{sources.Dir}
-	for dir := sources.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		folders = append(folders, filepath.Dir(dir))
+// upFrom lists a folder and those above it.
+func upFrom(dir string) (folders []string) {
+	for ; dir != "" && !slices.Contains(folders, dir); dir = filepath.Dir(dir) {
+		folders = append(folders, dir)
 	}
-	nearest, err := readFirst(folders, sources)
+	return folders
+}
+
+// finder stands in for viper's own search, which would also take ladle.json, or the program itself.
+func finder(folders []string) locafero.Finder {
+	return locafero.Finder{Paths: folders, Names: FileNames(), Type: locafero.FileTypeFile}
+}
+
+// nearestFile is empty if there is none.
+func nearestFile(dir string) string {
+	found, _ := finder(upFrom(dir)).Find(afero.NewOsFs()) // reading reports a folder that cannot be searched
+	return append(found, "")[0]
+}
+
+// readFiles reads the profile file nearest to a folder, then the user's own.
+func readFiles(dir string, sources Sources) ([]file, error) {
+	nearest, err := readFirst(upFrom(dir), sources)
 	if err != nil || sources.UserDir == "" || filepath.Dir(nearest.path) == sources.UserDir {
 		return []file{nearest}, err
 	}
@@ -40,11 +57,7 @@ func readFiles(sources Sources) ([]file, error) {
 // readFirst reads the profile file of the first folder that has one, if any does.
 func readFirst(folders []string, sources Sources) (file, error) {
 	decoder := &sectionDecoder{sources: sources}
-	v := viper.NewWithOptions(
-		// Viper's own search would also take ladle.json, or the program itself.
-		viper.WithFinder(locafero.Finder{Paths: folders, Names: FileNames(), Type: locafero.FileTypeFile}),
-		viper.WithDecoderRegistry(decoder),
-	)
+	v := viper.NewWithOptions(viper.WithFinder(finder(folders)), viper.WithDecoderRegistry(decoder))
 	decoder.path = v.ConfigFileUsed
 	err := v.ReadInConfig()
 	if _, none := errors.AsType[viper.ConfigFileNotFoundError](err); none {

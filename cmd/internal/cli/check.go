@@ -34,10 +34,6 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) check(ctx context.Context, paths, params []string, offline bool) error {
-	config, setup, err := a.pipelineSetup(params)
-	if err != nil {
-		return err
-	}
 	// A server that is down is no mistake in the file, and keeps the exit code of a failure.
 	var unreachable []string
 	connect := func(ctx context.Context, profile loader.Profile, access loader.Access) (loader.Connection, error) {
@@ -47,11 +43,15 @@ func (a *app) check(ctx context.Context, paths, params []string, offline bool) e
 		}
 		return connection, err
 	}
-	setup.Registry = &loader.Registry{Steps: a.registry.Steps, Connect: connect}
 	var files []checkedFile
 	var faults []error
 	for _, path := range expandPatterns(paths) {
-		err := a.checkFile(ctx, path, config, setup, offline)
+		config, setup, err := a.pipelineSetup(path, params)
+		if err != nil {
+			return err
+		}
+		setup.Registry = &loader.Registry{Steps: a.registry.Steps, Connect: connect}
+		err = a.checkFile(ctx, path, config, setup, offline)
 		files = append(files, checkedFile{File: path, OK: err == nil})
 		for _, fault := range loader.Errors(err) {
 			fault.Invalid = fault.Invalid || ctx.Err() == nil && !slices.Contains(unreachable, fault.Message)
@@ -61,6 +61,7 @@ func (a *app) check(ctx context.Context, paths, params []string, offline bool) e
 			faults = append(faults, fault)
 		}
 	}
+	a.outcome.yamlFixes = !slices.ContainsFunc(paths, loader.IsKettleFile)
 	a.show(map[string]any{"files": files}, func() {
 		for _, file := range files {
 			if file.OK {

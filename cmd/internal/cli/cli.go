@@ -10,11 +10,13 @@ import (
 	"regexp"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/ladle-etl/ladle/cmd/catalog"
+	"github.com/ladle-etl/ladle/cmd/repository"
 	"github.com/ladle-etl/ladle/configs"
 	"github.com/ladle-etl/ladle/connectors"
 	"github.com/ladle-etl/ladle/loader"
@@ -147,8 +149,12 @@ func (a *app) config() (*configs.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	var fileDir string
+	if a.named != "" && !strings.HasPrefix(a.named, repository.Prefix) {
+		fileDir, _ = filepath.Abs(filepath.Dir(a.named)) // it fails only as Getwd does
+	}
 	return configs.Load(configs.Sources{
-		Dir: dir, UserDir: a.process.UserDir, Env: a.process.Env, Connections: a.connections, Steps: catalog.WithDefaults(a.registry, a.tasks),
+		Dir: dir, FileDir: fileDir, UserDir: a.process.UserDir, Env: a.process.Env, Connections: a.connections, Steps: catalog.WithDefaults(a.registry, a.tasks),
 	})
 }
 

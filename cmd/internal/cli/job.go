@@ -41,7 +41,7 @@ func (a *app) readFile(ctx context.Context, name string) (job.Parsed, error) {
 		return job.Parsed{}, err
 	}
 	parsed, err := a.tasks.Parse(file)
-	a.named, a.outcome.yamlFixes = name, a.outcome.yamlFixes && !loader.IsKettleFile(name)
+	a.outcome.yamlFixes = a.outcome.yamlFixes && !loader.IsKettleFile(name)
 	a.identify(file, parsed)
 	return parsed, err
 }

@@ -97,7 +97,7 @@ func (a *app) createMigration(ctx context.Context, dir, name string, flags draft
 }
 
 func (a *app) findProvision(ctx context.Context, flags draftFlags) (*migrations.Provision, error) {
-	config, setup, err := a.pipelineSetup(flags.params)
+	config, setup, err := a.pipelineSetup(flags.from, flags.params)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func (a *app) preview(ctx context.Context, args []string, flags previewFlags) (e
 }
 
 func (a *app) pipelineSubject(ctx context.Context, path string, flags previewFlags) (subject inspect.Subject, err error) {
-	config, setup, err := a.pipelineSetup(flags.params)
+	config, setup, err := a.pipelineSetup(path, flags.params)
 	if err != nil {
 		return subject, err
 	}

@@ -60,8 +60,9 @@ func (a *app) runCommand() *cobra.Command {
 		Example:           "  ladle run customers.yaml\n  ladle run students.yaml -p min_mark=50 --dry-run\n  ladle run nightly.yaml --resume",
 		Args:              arguments(1, 1, "one pipeline or job file"),
 		ValidArgsFunction: completePipelines,
+		PreRun:            func(_ *cobra.Command, args []string) { a.named = args[0] }, // its profiles say where the run log is
 		RunE: func(cmd *cobra.Command, args []string) error {
-			config, setup, err := a.pipelineSetup(params)
+			config, setup, err := a.pipelineSetup(args[0], params)
 			if err != nil {
 				return err
 			}
@@ -88,9 +89,9 @@ func (a *app) runCommand() *cobra.Command {
 	return cmd
 }
 
-// pipelineSetup gathers what pipeline files are built with.
-func (a *app) pipelineSetup(params []string) (*configs.Config, loader.Setup, error) {
-	a.outcome.yamlFixes = true
+// pipelineSetup gathers what a pipeline or job file is built with.
+func (a *app) pipelineSetup(file string, params []string) (*configs.Config, loader.Setup, error) {
+	a.named, a.outcome.yamlFixes = file, true
 	setup := loader.Setup{Registry: a.registry, Params: map[string]string{}}
 	setup.ReadDocument = func(path string) (*loader.Document, error) {
 		return a.tasks.FetchPipeline(context.Background(), a.files, path)
@@ -105,6 +106,9 @@ func (a *app) pipelineSetup(params []string) (*configs.Config, loader.Setup, err
 	config, err := a.config()
 	if err != nil {
 		return nil, setup, err
+	}
+	if config.Unused != "" {
+		a.log().Warn(config.Unused + " is not used, because the current folder has other profiles")
 	}
 	setup.Variables, setup.Defaults, setup.LookupEnv = config.Variables, config.Defaults, config.LookupEnv
 	setup.KettleVariable = a.kettleVariables()
