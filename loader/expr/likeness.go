@@ -25,6 +25,10 @@ var likenessFunctions = []function{
 		comparing(floatType, func(dst []byte, a, b []rune) []byte { return convert.AppendFloat(dst, jaro(a, b), 64) })},
 	{"jaro_winkler", "a, b", "the same, with more weight on how they start", "round(jaro_winkler('martha', 'marhta'), 3)", "0.961",
 		comparing(floatType, func(dst []byte, a, b []rune) []byte { return convert.AppendFloat(dst, jaroWinkler(a, b), 64) })},
+	{"cohen_jaro", "a, b", "Jaro likeness in any case, as Cohen's SecondString and Kettle's Fuzzy match work it out", "round(cohen_jaro('Martha', 'marhta'), 3)", "0.944",
+		comparing(floatType, func(dst []byte, a, b []rune) []byte { return convert.AppendFloat(dst, cohenJaro(a, b, 0), 64) })},
+	{"cohen_jaro_winkler", "a, b", "the same, with more weight on how they start", "round(cohen_jaro_winkler('Martha', 'marhta'), 3)", "0.961",
+		comparing(floatType, func(dst []byte, a, b []rune) []byte { return convert.AppendFloat(dst, cohenJaro(a, b, 4), 64) })},
 }
 
 // plainLetters are for those that Unicode does not take apart into a letter and an accent.
@@ -127,6 +131,40 @@ func jaro(a, b []rune) float64 {
 	}
 	count := float64(len(shared))
 	return (count/float64(len(a)) + count/float64(len(b)) + float64(len(shared)-misplaced/2)/count) / 3
+}
+
+// cohenJaro looks for shared letters by the shorter text's length, and from both sides, which must agree.
+func cohenJaro(a, b []rune, longestPrefix int) float64 {
+	a, b = []rune(strings.ToLower(string(a))), []rune(strings.ToLower(string(b)))
+	reach := min(len(a), len(b))/2 + 1
+	found := func(sought, in []rune) (shared []rune) {
+		taken := make([]bool, len(in))
+		for i, x := range sought {
+			for j := max(i-reach, 0); j < min(i+reach, len(in)); j++ {
+				if !taken[j] && in[j] == x {
+					taken[j], shared = true, append(shared, x)
+					break
+				}
+			}
+		}
+		return shared
+	}
+	likeness, ofA, ofB := 0.0, found(a, b), found(b, a)
+	if len(ofA) == len(ofB) && len(ofA) > 0 {
+		misplaced := 0
+		for i := range ofA {
+			if ofA[i] != ofB[i] {
+				misplaced++
+			}
+		}
+		n := float64(len(ofA))
+		likeness = (n/float64(len(a)) + n/float64(len(b)) + float64(len(ofA)-misplaced/2)/n) / 3
+	}
+	prefix := 0
+	for prefix < min(len(a), len(b), longestPrefix) && a[prefix] == b[prefix] {
+		prefix++
+	}
+	return likeness + float64(prefix)*0.1*(1-likeness)
 }
 
 func jaroWinkler(a, b []rune) float64 {

@@ -8,6 +8,7 @@ import (
 func stepTypes() []stepType {
 	return slices.Concat(
 		flowSteps(),
+		fuzzySteps(),
 		rowSteps(),
 		scriptSteps(),
 		sortingSteps(), joinSteps(), groupSteps(), mappingSteps(), blockingSteps(),
