@@ -111,6 +111,9 @@ func writeOptions(page *strings.Builder, options []loader.Option) {
 		} else if option.Default != "" {
 			byDefault = "`" + cell(option.Default) + "`"
 		}
+		if option.KettleDefault != "" {
+			byDefault += "; for Kettle `" + cell(option.KettleDefault) + "`"
+		}
 		fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", option.Name, TypeOf(option, "`"), byDefault, cell(option.Help))
 	}
 }
