@@ -109,7 +109,8 @@ func isOrdinary(data []byte, size int, separators, quotes uint64) bool {
 // appendValue writes any value.
 func (w *lineWriter) appendValue(dst []byte, c *column, values *loader.Vector, row int) ([]byte, *refusal) {
 	value, present := values.At(row)
-	if !present {
+	// Kettle tells empty text from NULL only in that it pads it.
+	if !present || w.kettle && len(value) == 0 && (c.size == 0 || w.null != "") {
 		if len(w.columns) == 1 && w.null == "" && c.size == 0 && !w.minimal {
 			return append(append(dst, w.quote...), w.quote...), nil // a blank line would be no row
 		}

@@ -18,7 +18,8 @@ import (
 var lineEnds = map[string]string{"lf": "\n", "crlf": "\r\n", "cr": "\r"}
 
 // plan settles how each field is written.
-func (s *style) plan(_ *loader.Scope, fields []loader.Field) (files.Begin, error) {
+func (s *style) plan(scope *loader.Scope, fields []loader.Field) (files.Begin, error) {
+	s.kettle = scope.Kettle()
 	columns := make([]column, len(fields))
 	for i, field := range fields {
 		kind := cmp.Or(field.Type.Kind, field.Declared.Kind)
@@ -38,6 +39,10 @@ func (s *style) plan(_ *loader.Scope, fields []loader.Field) (files.Begin, error
 	scratch := new(scratch)
 	return func(part *files.Part) (files.Encoder, error) {
 		e := &encoder{lineWriter: s.newLineWriter(columns, part.Name), part: part, scratch: scratch}
+		// Kettle learns the fields that it was not told from the first row.
+		if e.waiting = s.kettle && !s.options.Has("fields"); e.waiting {
+			return e, nil
+		}
 		return e, e.begin()
 	}, errors.Join(faults...)
 }
@@ -51,7 +56,8 @@ func (s *style) quotesAll(isText bool) bool {
 type encoder struct {
 	*lineWriter
 	*scratch
-	part *files.Part
+	part    *files.Part
+	waiting bool // for a first row, to begin
 }
 
 // scratch is shared by the files of a step.
@@ -153,6 +159,12 @@ func (b *lastByte) Write(p []byte) (int, error) {
 
 // Write implements files.Encoder.
 func (e *encoder) Write(ctx context.Context, batch *loader.Batch) error {
+	if e.waiting {
+		if err := e.begin(); err != nil {
+			return err
+		}
+		e.waiting = false
+	}
 	values, err := e.formatting.Format(ctx, batch)
 	if err != nil {
 		return err

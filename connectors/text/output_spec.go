@@ -38,7 +38,7 @@ func OutputSpec() *loader.Spec {
 		Inputs:  loader.OneInput,
 		Ports:   []string{loader.MainPort},
 		Options: files.OutputOptions(slices.Concat(layoutOptions(), files.FormattingOptions(), []loader.Option{files.AppendOption()})...),
-		New:     newOutput,
+		New:     newOutput, TakesEmptyText: true,
 	}
 }
 
@@ -68,6 +68,7 @@ func layoutOptions() []loader.Option {
 
 // style is the options that say how rows are written.
 type style struct {
+	kettle bool // the file has compatibility: kettle
 	syntax
 	options    *loader.Options
 	formatting *files.Formatting
