@@ -27,6 +27,7 @@ var nullFunctions = []function{
 	{"coalesce nvl ifnull", "x, ...", "the first that is not NULL", "coalesce(null, 'none')", "none", (*binder).coalesce},
 	{"nullif", "x, y", "NULL if x equals y, else x", "nullif('n/a', 'n/a')", "NULL", (*binder).nullIf},
 	{"try", "x", "x, or NULL for a row on which it fails; `try_cast(x as type)` is short for `try(cast(x as type))`", "try(1 / 0)", "NULL", (*binder).try},
+	{"error", "message", "nothing: it fails the row with that message", "case when 1 < 0 then error('negative') else 1 end", "1", (*binder).raise},
 	{"greatest", "x, ...", "the highest that is not NULL", "greatest(1, null, 2.5)", "2.5", (*binder).extreme},
 	{"least", "x, ...", "the lowest that is not NULL", "least(1, null, 2.5)", "1", (*binder).extreme},
 }

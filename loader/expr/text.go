@@ -39,6 +39,7 @@ var textFunctions = []function{
 	{"split_part", "text, separator, n", "the nth part, counted from the end if negative", "split_part('a,b,c', ',', 2)", "b", plain(textType, splitPart, textType, textType, integerType)},
 	{"concat", "x, ...", "all joined, passing over NULL", "concat('a', null, 1)", "a1", lenient(concatenate)},
 	{"concat_ws", "separator, x, ...", "all joined with a separator, passing over NULL", "concat_ws(', ', 'a', null, 'b')", "a, b", lenient(concatenateWith)},
+	{"enclose", "text, mark [, separator]", "between two marks, with those inside it doubled; given a separator, only if it holds that or a mark", "enclose('a,b', '*', ',')", "*a,b*", plain(textType, enclose, textType)},
 	{"chr", "code", "the character with that Unicode number", "chr(65)", "A", plain(textType, character, integerType)},
 	{"ascii unicode", "text", "the Unicode number of the first character, or 0", "ascii('A')", "65", plain(integerType, func(dst []byte, args [][]byte) ([]byte, error) {
 		first, size := utf8.DecodeRune(args[0])
@@ -73,6 +74,15 @@ func concatenateWith(dst []byte, args [][]byte) ([]byte, error) {
 		}
 	}
 	return dst, nil
+}
+
+func enclose(dst []byte, args [][]byte) ([]byte, error) {
+	text, mark := args[0], args[1]
+	if len(args) > 2 && !bytes.Contains(text, mark) && (len(args[2]) == 0 || !bytes.Contains(text, args[2])) {
+		return append(dst, text...), nil
+	}
+	dst, err := replace(append(dst, mark...), [][]byte{text, mark, bytes.Repeat(mark, 2)})
+	return append(dst, mark...), err
 }
 
 func changeCase(change func(rune) rune) rowFunc {

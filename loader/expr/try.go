@@ -67,3 +67,18 @@ func (b *binder) appendTried(out *loader.Vector, f frame, rows []int, n *node) e
 	}
 	return err
 }
+
+// raise is the function error. It has no type, so it suits any branch of a case.
+func (b *binder) raise(s *syntax, args []*node) (*node, error) {
+	message, err := b.convert(args[0], textType)
+	fail := func(f *frame) (loader.Vector, error) {
+		texts, err := message.eval(f)
+		if err != nil {
+			return texts, err
+		}
+		text, _ := texts.At(0)
+		return loader.Vector{}, f.fail(0, loader.Errorf("%s", text))
+	}
+	typed := func(to loader.Type) (*node, error) { return &node{at: s.at, typ: to, values: fail}, nil }
+	return &node{at: s.at, values: fail, retype: typed}, err
+}
