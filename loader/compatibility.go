@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"net"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -59,6 +60,10 @@ func systemVariable(key string) (value string) {
 		if current, err := user.Current(); err == nil {
 			value = current.Username
 		}
+	case "host.name":
+		value, _ = os.Hostname()
+	case "host.address":
+		value = ownAddress()
 	case "os.name":
 		value = map[string]string{"linux": "Linux", "windows": "Windows", "darwin": "Mac OS X"}[runtime.GOOS]
 	case "os.arch":
@@ -85,6 +90,17 @@ func systemVariable(key string) (value string) {
 		value = "$"
 	}
 	return value
+}
+
+// ownAddress is the machine's first IPv4 address beside that of its loopback.
+func ownAddress() string {
+	addresses, _ := net.InterfaceAddrs()
+	for _, address := range addresses {
+		if own, ok := address.(*net.IPNet); ok && own.IP.To4() != nil && !own.IP.IsLoopback() {
+			return own.IP.String()
+		}
+	}
+	return "127.0.0.1"
 }
 
 // nested replaces the variables within a variable's value, as Kettle does. Those that are not set stay.

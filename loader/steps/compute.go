@@ -117,14 +117,7 @@ func (c *compute) bind(scope *loader.Scope, fields []loader.Field) (loader.Rows,
 		if err != nil {
 			return loader.Rows{}, err
 		}
-		at := len(fields)
-		if c.numbers {
-			field.Name = loader.UniqueNames(append(loader.FieldNames(fields), field.Name))[at]
-			fields = append(fields, field)
-		} else {
-			at = place(&fields, field)
-		}
-		c.results = append(c.results, result{value: value, conversion: conversion, at: at})
+		c.results = append(c.results, result{value: value, conversion: conversion, at: addField(&fields, field, c.numbers)})
 	}
 	c.width = len(fields)
 	return loader.Rows{Fields: fields}, checkNames(c.options, "fields", loader.FieldNames(fields))

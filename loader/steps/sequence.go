@@ -71,7 +71,7 @@ func (s *sequence) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 	for _, column := range columns {
 		s.watched = append(s.watched, watched{column: column, decimal: fields[column].Type.Kind == loader.Decimal})
 	}
-	s.at = place(&fields, loader.Field{Name: options.Text("field"), Type: loader.Type{Kind: loader.Integer}})
+	s.at = addField(&fields, loader.Field{Name: options.Text("field"), Type: loader.Type{Kind: loader.Integer}}, scope.Kettle())
 	s.width = len(fields)
 	return loader.Rows{Fields: fields}, checkNames(options, "field", loader.FieldNames(fields))
 }

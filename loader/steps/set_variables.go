@@ -20,6 +20,7 @@ func setVariablesSpec() *loader.Spec {
 		Options: []loader.Option{
 			{Name: "variables", Type: loader.MappingOption, Of: loader.ExpressionOption, Required: true, Help: "Variable to field or expression; a list of fields, where the names agree."},
 			{Name: "scope", Type: loader.ChoiceOption, Choices: loader.VariableScopes(), Help: "How far up they reach, where jobs run jobs. By default as the task says."},
+			{Name: "without_row", Type: loader.MappingOption, Help: "Variable to text: what is set if no row comes. With it, and in a file from Kettle, no other variable is then set."},
 			typing.ZoneOption(),
 		},
 		New: func(options *loader.Options) (loader.Step, error) {
@@ -61,6 +62,12 @@ func (s *setVariables) Stream(ctx context.Context, scope *loader.Scope) error {
 	})
 	if err != nil || seen > 0 {
 		return err
+	}
+	if scope.Options().Has("without_row") || scope.Kettle() {
+		for _, pair := range scope.Options().Pairs("without_row") {
+			scope.SetVariableIn(s.scope, pair.Key, pair.Value)
+		}
+		return nil
 	}
 	scope.Notef("no row came, so every field was taken as NULL")
 	nulls := &loader.Batch{Lines: []int64{0}}

@@ -77,10 +77,10 @@ func (s *split) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, e
 		return loader.Rows{}, s.options.Invalidf("field", "field %s holds bytes, and not text", fields[s.source].Name)
 	}
 	for _, piece := range s.pieces(fields[s.source]) {
-		s.places = append(s.places, place(&fields, piece))
+		s.places = append(s.places, addField(&fields, piece, scope.Kettle()))
 	}
 	if s.options.Has("position") {
-		s.places = append(s.places, place(&fields, loader.Field{Name: s.options.Text("position"), Type: loader.Type{Kind: loader.Integer}}))
+		s.places = append(s.places, addField(&fields, loader.Field{Name: s.options.Text("position"), Type: loader.Type{Kind: loader.Integer}}, scope.Kettle()))
 	}
 	s.width = len(fields)
 	return loader.Rows{Fields: fields}, checkNames(s.options, "into", loader.FieldNames(fields))

@@ -14,10 +14,10 @@ import (
 func Specs() []*loader.Spec {
 	return []*loader.Spec{
 		inlineInputSpec(), generateSpec(),
-		selectSpec(), computeSpec(), filterSpec(), limitSpec(), sequenceSpec(), fillDownSpec(), splitSpec(), unpivotSpec(),
+		selectSpec(), computeSpec(), computeAllSpec(), filterSpec(), limitSpec(), sequenceSpec(), fillDownSpec(), splitSpec(), repeatSpec(), unpivotSpec(),
 		appendSpec(),
 		switchSpec(), distributeSpec(), waitSpec(), pipelineSpec(), rowsInputSpec(), rowsOutputSpec(), setVariablesSpec(),
-		logSpec(), abortSpec(), dummySpec(),
+		logSpec(), abortSpec(), delaySpec(), dummySpec(),
 	}
 }
 
@@ -53,6 +53,17 @@ func place(fields *[]loader.Field, field loader.Field) int {
 		at, *fields = len(*fields), append(*fields, field)
 	}
 	(*fields)[at] = field
+	return at
+}
+
+// addField is place or, if a name that is taken is to be numbered, always adds the field.
+func addField(fields *[]loader.Field, field loader.Field, numbered bool) int {
+	if !numbered {
+		return place(fields, field)
+	}
+	at := len(*fields)
+	field.Name = loader.UniqueNames(append(loader.FieldNames(*fields), field.Name))[at]
+	*fields = append(*fields, field)
 	return at
 }
 
