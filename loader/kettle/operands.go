@@ -130,3 +130,42 @@ func readAs(sql, format string, field operand) string {
 	}
 	return text.like(field)
 }
+
+// inTypeOf is like, but also makes a number whole for an Integer.
+func (o operand) inTypeOf(other operand) string {
+	if other.kind != "" {
+		return o.as(other.kind)
+	}
+	args := []string{o.sql, sqlCall("kettle_type", other.sql)}
+	if o.mask != "" {
+		args = append(args, sqlText(o.mask))
+	}
+	return sqlCall("kettle_cast", args...)
+}
+
+// forFunction gives the operand to a function that takes a type, and by itself reads or refuses any other.
+func (o operand) forFunction(kind string) string {
+	if o.kind == "" {
+		return o.sql
+	}
+	return o.as(kind)
+}
+
+// javaText is the operand as Java writes its object. It fails on the values whose spelling there is not known here.
+func (o operand) javaText() string {
+	return o.byType(func(o operand) string {
+		refusal := sqlCall("error", "'Java''s own spelling of this value is not supported; convert the field to a String first'")
+		switch o.kind {
+		case "Date", "Timestamp":
+			return "case when " + o.sql + " is not null then " + refusal + " end"
+		case "Number": // others have an exponent
+			return "case when abs(" + o.sql + ") >= 1e7 or abs(" + o.sql + ") < 0.001 and " + o.sql + " <> 0 then " + refusal +
+				" else " + sqlCall("format", o.sql, sqlText(expr.KettleMask("BigNumber"))) + " end"
+		case "Boolean":
+			return sqlCall("format", o.sql, "'true/false'")
+		case "String":
+			return o.sql
+		}
+		return "cast(" + o.sql + " as text)"
+	}, "Date", "Number", "Boolean", "BigNumber")
+}
