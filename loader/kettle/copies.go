@@ -9,7 +9,7 @@ import (
 
 // rowByRow are the native steps whose result for a row does not depend on which other rows they see.
 var rowByRow = []string{
-	"dummy", "compute", "select", "filter", "switch", "split", "unpivot", "script", "log", "distribute", "sequence", "table_sequence",
+	"dummy", "compute", "compute_all", "repeat", "delay", "select", "filter", "switch", "split", "unpivot", "script", "log", "distribute", "sequence", "table_sequence",
 	"table_output", "table_lookup", "dimension_lookup", "abort", loader.CallKind,
 }
 

@@ -20,7 +20,7 @@ func (s *step) errorHandling() *element {
 }
 
 // infallible are the native steps that blame no row.
-var infallible = []string{"dummy", "distribute", "sort", "log", "append", "sequence", "generate", "inline_input", loader.CallKind}
+var infallible = []string{"dummy", "delay", "distribute", "sort", "log", "append", "sequence", "generate", "inline_input", loader.CallKind}
 
 // routeErrors sends the rows that the native steps reject down the error hop, with Kettle's fields.
 // Arriving is what was known of the fields before the step.

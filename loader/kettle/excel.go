@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
 	"github.com/ladle-etl/ladle/loader/mask"
 )
 
@@ -37,7 +38,7 @@ func excelInput(s *step) {
 	}
 	var spellings loader.Pairs
 	if slices.ContainsFunc(r.fields, func(f declaredField) bool { return f.kind == "String" }) {
-		spellings = loader.Pairs{{Key: "decimal", Value: defaultMasks["Number"]}, {Key: "timestamp", Value: defaultMasks["Date"]}, {Key: "boolean", Value: defaultMasks["Boolean"]}}
+		spellings = loader.Pairs{{Key: "decimal", Value: expr.KettleMask("Number")}, {Key: "timestamp", Value: expr.KettleMask("Date")}, {Key: "boolean", Value: expr.KettleMask("Boolean")}}
 	}
 	r.settings = slices.Concat(files, s.sheetArea(len(r.fields)), options{
 		"header", "false", "names", r.fields.names(), "trim", "false", "totals", "keep", "errors", "empty", "merged", "empty", "stop_at_blank", stops,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
 	"github.com/ladle-etl/ladle/loader/mask"
 )
 
@@ -39,12 +40,6 @@ func isNumberKind(kind string) bool {
 }
 func isDateKind(kind string) bool { return kind == "Date" || kind == "Timestamp" }
 
-// defaultMasks write the fields that have no mask, by Kettle's type.
-var defaultMasks = map[string]string{
-	"Number": "0.0#########", "BigNumber": "0.0###################", "Boolean": "Y/N",
-	"Date": "yyyy/MM/dd HH:mm:ss.SSS", "Timestamp": "yyyy/MM/dd HH:mm:ss.SSSSSSSSS",
-}
-
 // spelling is how Kettle is told to read or write a value.
 type spelling struct{ format, decimal, group, currency string }
 
@@ -75,7 +70,7 @@ var maskDigits = regexp.MustCompile(`'[^']*'|¤+|[#0,.]*[#0][#0,.]*`)
 func (s spelling) numberMask(kind string) string {
 	format := s.format
 	if !mask.IsNumber(format) {
-		if format = defaultMasks[kind]; !strings.HasPrefix(s.decimal, ",") {
+		if format = expr.KettleMask(kind); !strings.HasPrefix(s.decimal, ",") {
 			return ""
 		}
 	}
@@ -171,7 +166,7 @@ func (f declaredField) readingMask() string {
 	case f.kind != "Integer" && strings.HasPrefix(f.spelling.decimal, ",") && strings.Trim(f.mask, "#0") == "":
 		return "0,#" // a mask without decimals reads them all the same
 	}
-	return cmp.Or(f.mask, defaultMasks[f.kind])
+	return cmp.Or(f.mask, expr.KettleMask(f.kind))
 }
 
 // hoursOfDay finds hh, which without am or pm can only mean hours up to 23.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
 )
 
 // fromText gives a declared field the value of an expression that is text.
@@ -18,7 +19,7 @@ func (f declaredField) fromText(sql string) operand {
 		sql = strings.Trim(sql, "'")
 	default:
 		text.mask = f.readingMask()
-		if strings.HasPrefix(sql, "'") && text.mask == defaultMasks[f.kind] {
+		if strings.HasPrefix(sql, "'") && text.mask == expr.KettleMask(f.kind) {
 			text.mask = ""
 		}
 		sql = text.as(f.kind)

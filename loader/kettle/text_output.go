@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
 )
 
 func textFileOutput(s *step) {
@@ -55,7 +56,7 @@ func dumpMask(f declaredField) string {
 	case f.kind == "Date":
 		return "EEE MMM dd HH:mm:ss z yyyy"
 	case f.kind == "Number":
-		return defaultMasks["BigNumber"]
+		return expr.KettleMask("BigNumber")
 	}
 	return ""
 }

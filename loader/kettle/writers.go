@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/expr"
 )
 
 // written reads the fields that an output lists. Each has the type of the rows that arrive, where
@@ -39,7 +40,7 @@ func (f declaredField) writingMask() string {
 	case f.verbatim && isNumberKind(f.kind):
 		return "" // the mask that it was read with, which never rounds
 	case f.kind == "Date":
-		return cmp.Or(f.mask, defaultMasks[f.kind])
+		return cmp.Or(f.mask, expr.KettleMask(f.kind))
 	case isNumberKind(f.kind) || isDateKind(f.kind) || f.kind == "":
 		return f.mask
 	}
@@ -56,7 +57,7 @@ func (fields declaredFields) formatting(listed bool) options {
 	var byType loader.Pairs
 	add := func(kind string, natives ...string) {
 		for _, native := range natives {
-			byType = append(byType, loader.Pair{Key: native, Value: defaultMasks[kind]})
+			byType = append(byType, loader.Pair{Key: native, Value: expr.KettleMask(kind)})
 		}
 	}
 	if has("Number", "BigNumber") {
@@ -134,7 +135,7 @@ func (fields declaredFields) prepare() (changes loader.Pairs) {
 			value = f.trim + "(" + value + ")"
 		}
 		if f.ifNull != "" {
-			if mask := cmp.Or(f.writingMask(), defaultMasks[f.kind]); mask != "" {
+			if mask := cmp.Or(f.writingMask(), expr.KettleMask(f.kind)); mask != "" {
 				value = "format(" + value + ", " + sqlText(mask) + ")"
 			} else if f.kind != "String" {
 				value = "format(" + value + ")"
