@@ -7,6 +7,7 @@ package kettle
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,12 +93,18 @@ type part struct {
 	kind string // Kettle's name for its type
 }
 
+// notedFault is a fault that the file has taken note of, so that no caller needs to pass it on.
+type notedFault loader.Error
+
+// Hintf sets what to do next.
+func (n *notedFault) Hintf(format string, args ...any) { n.Hint = fmt.Sprintf(format, args...) }
+
 // unsupportedf stops the translation, once all other parts have been looked at.
-func (p *part) unsupportedf(format string, args ...any) *loader.Error {
+func (p *part) unsupportedf(format string, args ...any) *notedFault {
 	err := loader.Invalidf(format, args...).At(loader.Place{File: p.file.path, Line: p.line})
 	err.Step = p.name
 	p.file.faults = append(p.file.faults, err)
-	return err
+	return (*notedFault)(err)
 }
 
 func (p *part) refuseUnread() {
