@@ -54,7 +54,7 @@ func (s *share) Write(ctx context.Context, batch *loader.Batch) error {
 			return s.overflows()
 		}
 		if len(s.sheets) == 0 || s.last().Rows == s.workbook.rows {
-			if err := s.nextSheet(); err != nil {
+			if err := s.nextSheet(s.options.Bool("header")); err != nil {
 				return err
 			}
 		}
@@ -83,13 +83,13 @@ func (s *share) add(cells []book.Column, first, end int) error {
 	return s.last().Body.Write(cells, first, end)
 }
 
-func (s *share) nextSheet() error {
+func (s *share) nextSheet(header bool) error {
 	if len(s.sheets) > 0 {
 		if err := s.last().Body.End(); err != nil {
 			return err
 		}
 	}
-	s.sheets = append(s.sheets, &book.Sheet{Body: s.workbook.NewBody(), Header: s.options.Bool("header")})
+	s.sheets = append(s.sheets, &book.Sheet{Body: s.workbook.NewBody(), Header: header})
 	if !s.last().Header {
 		return nil
 	}
@@ -107,7 +107,8 @@ func (s *share) nextSheet() error {
 
 func (s *share) Close() error {
 	if len(s.sheets) == 0 {
-		if err := s.nextSheet(); err != nil {
+		// Kettle writes the header with the first row.
+		if err := s.nextSheet(s.options.Bool("header") && !s.scope.Kettle()); err != nil {
 			return err
 		}
 	} else if len(s.sheets) > 1 {

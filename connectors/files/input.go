@@ -57,6 +57,9 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (loader.Rows
 	if err == nil {
 		fields, err = in.addPlaceFields(fields)
 	}
+	if in.options.Bool("pass_fields") {
+		fields = AfterFields(scope.Input().Fields(), fields)
+	}
 	return loader.Rows{Fields: fields}, err
 }
 
@@ -123,11 +126,16 @@ func (in *input) open(ctx context.Context, scope *loader.Scope, paths []string) 
 
 // openNamed opens the files that the step's input names.
 func (in *input) openNamed(ctx context.Context, scope *loader.Scope) error {
-	paths, err := pathsOfInput(ctx, in.options, scope)
+	paths, rows, err := pathsOfInput(ctx, in.options, scope)
 	if err != nil {
 		return err
 	}
-	members, err := in.open(ctx, scope, paths)
+	var members []*member
+	if in.options.Bool("pass_fields") {
+		members, err = in.openEach(ctx, scope, paths, rows)
+	} else {
+		members, err = in.open(ctx, scope, paths)
+	}
 	for _, m := range members {
 		if err == nil {
 			err = m.fit(in.fields, in.format.Sparse)
@@ -152,15 +160,22 @@ func (in *input) Stream(ctx context.Context, scope *loader.Scope) error {
 	if members := in.members.Load(); members == nil || len(*members) == 0 {
 		scope.Notef("found no file to read")
 	}
+	var passed *loader.Batch
 	send := func(batch *loader.Batch) error {
-		typed, err := in.typing.Convert(ctx, batch)
+		own := 0
+		if passed != nil {
+			own = len(passed.Columns)
+		}
+		typed, err := in.typing.Convert(ctx, batch.With(batch.Columns[own:]))
 		if err != nil {
 			return err
 		}
-		return scope.Send(ctx, typed)
+		return scope.Send(ctx, afterPassed(passed, typed))
 	}
-	return in.read(ctx, Pass{
-		Send:   func(batch *loader.Batch) error { return scope.Sift(ctx, in.addPlaces(batch), send) },
+	return in.read(ctx, func(m *member) { passed = m.passed }, Pass{
+		Send: func(batch *loader.Batch) error {
+			return scope.Sift(ctx, afterPassed(passed, in.addPlaces(batch)), send)
+		},
 		Reject: func(record []byte, fault *loader.Error) error { return scope.Reject(ctx, record, fault) },
 		Notef:  scope.Notef,
 	})
@@ -195,12 +210,13 @@ func (in *input) Reread(ctx context.Context, visit func(*loader.Batch) error) er
 	if !in.lenient {
 		pass.Reject = func(_ []byte, fault *loader.Error) error { return fault }
 	}
-	return in.read(ctx, *pass)
+	return in.read(ctx, func(*member) {}, *pass)
 }
 
 var errLimitReached = errors.New("the limit of rows is reached")
 
-func (in *input) read(ctx context.Context, whole Pass) error {
+// read calls begin before each file.
+func (in *input) read(ctx context.Context, begin func(*member), whole Pass) error {
 	members := *cmp.Or(in.members.Load(), new([]*member))
 	var total, before float64
 	for _, m := range members {
@@ -211,6 +227,7 @@ func (in *input) read(ctx context.Context, whole Pass) error {
 		return nil
 	}
 	for _, m := range members {
+		begin(m)
 		size, pass := float64(m.source.Size), whole
 		pass.Wanted = left
 		pass.Send = func(batch *loader.Batch) error {

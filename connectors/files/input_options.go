@@ -27,6 +27,7 @@ func InputOptions(own ...loader.Option) []loader.Option {
 		[]loader.Option{
 			{Name: "optional", Type: loader.BooleanOption, Default: "false", Help: "Whether a path that finds no file, or an empty file, gives no rows instead of an error."},
 			pathFieldOption(),
+			{Name: "pass_fields", Type: loader.BooleanOption, Default: "false", Help: "Whether the rows of a file start with the fields of the row that named it, under path_field."},
 		},
 	)
 }
@@ -40,6 +41,8 @@ func checkPaths(options *loader.Options) error {
 	switch {
 	case options.Has("path") && options.Has("path_field"):
 		return options.Invalidf("path_field", "path_field stands instead of path").Hintf("Remove one of them.")
+	case options.Bool("pass_fields") && !options.Has("path_field"):
+		return options.Invalidf("pass_fields", "pass_fields needs the option path_field")
 	case !options.Has("path") && !options.Has("path_field"):
 		return loader.Invalidf("the step needs the option path").Hintf("Name a file, or several with a pattern such as *.csv.")
 	}

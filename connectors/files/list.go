@@ -82,7 +82,7 @@ func (l *list) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, er
 
 func (l *list) Stream(ctx context.Context, scope *loader.Scope) error {
 	if l.options.Has("path_field") {
-		paths, err := pathsOfInput(ctx, l.options, scope)
+		paths, _, err := pathsOfInput(ctx, l.options, scope)
 		if err == nil {
 			l.names, err = l.selection.Find(paths)
 		}

@@ -11,7 +11,8 @@ import (
 type member struct {
 	source *Source
 	table  *Table
-	order  []int // for each field of the step, its place in this file, or -1
+	passed *loader.Batch // under pass_fields, the row that named it
+	order  []int         // for each field of the step, its place in this file, or -1
 }
 
 // unite gives the fields of all files together: the first one's, and the further ones of a sparse format.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/loader"
@@ -49,11 +48,7 @@ func (in *fieldInput) Describe(_ context.Context, scope *loader.Scope) (loader.R
 	}
 	in.column = found[0]
 	added, err := in.typing.Describe(in.statedFields(), "the option fields")
-	fields := slices.Concat(scope.Input().Fields(), added)
-	for i, unique := range loader.UniqueNames(loader.FieldNames(fields)) {
-		fields[i].Name = unique
-	}
-	return loader.Rows{Fields: fields}, err
+	return loader.Rows{Fields: files.AfterFields(scope.Input().Fields(), added)}, err
 }
 
 func (in *fieldInput) Stream(ctx context.Context, scope *loader.Scope) error {

@@ -18,7 +18,7 @@ func (s *step) documents(kind, source string, path func(*element) string) reader
 		s.unsupportedf("%s: reading from a URL is not supported", s.kind)
 	case field != "" && named:
 		s.ignoreFileTable()
-		s.unsupportedf("%s: a file name from a field is not supported", s.kind)
+		r.settings = options{"path_field", field, "pass_fields", true, "limit", limit}
 	case field != "":
 		s.ignoreFileTable()
 		r.settings, r.limit = options{"document_field", field}, limit

@@ -243,8 +243,11 @@ func (s *step) acceptedFiles() options {
 		return s.listedFiles()
 	}
 	s.ignoreFileTable()
-	clear(s.fields)
-	return options{"path_field", field}
+	passes := s.flag("passing_through_fields")
+	if !passes {
+		clear(s.fields)
+	}
+	return options{"path_field", field, "pass_fields", passes}
 }
 
 func (s *step) ignoreFileTable() {

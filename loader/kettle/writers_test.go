@@ -37,6 +37,10 @@ func TestTextFileOutputNamesFiles(t *testing.T) {
 		tagged("fileNameInField=Y", "fileNameField=f", "header=Y")+declared("a:String"))), "x-09.txt", "a\n\"1;\"\n3\n")
 }
 
+func TestHeaderWaitsForTheFirstRow(t *testing.T) {
+	newBench(t).expectFile(toOut(dataGrid("in", "a:String"), textOut(fileTable("name=a.txt")+tagged("header=Y"))), "a.txt", "")
+}
+
 func TestLazyNumbersAreNotRoundedByTheirMask(t *testing.T) {
 	b := newBench(t)
 	b.Write(t, "a.csv", "1.25\n")
@@ -82,6 +86,9 @@ func TestJSONFiles(t *testing.T) {
 		fileTable("name=a", "extention=js")+tagged("operation_type=writetofile", "jsonBloc=data", "nrRowsInBloc=0")+declared("id:|element=key", "n:")))))
 	b.expect(toOut(step("in", "JsonInput", fileTable("name=a.js")+declared("id:Integer|path=$.data[*].key", "n:Number|path=$.data[*].n"))),
 		"id | n", "1 | 1.25", "2 | NULL")
+	b.expect(toOut(dataGrid("in", "k:Integer, f:String", "7|a.js", "|a.js"),
+		step("parse", "JsonInput", tagged("IsInFields=Y", "IsAFile=Y", "valueField=f")+declared("id:Integer|path=$.data[*].key"))),
+		"k | f | id", "7 | a.js | 1", "7 | a.js | 2", "NULL | a.js | 1", "NULL | a.js | 2")
 	b.expect(toOut(dataGrid("in", "k:Integer, j:String", `7|{"a": [{"t": "x"}, {"t": "y"}]}`),
 		step("parse", "JsonInput", tagged("IsInFields=Y", "valueField=j", "removeSourceField=Y")+declared("t:String|path=$..t"))), "k | t", "7 | x", "7 | y")
 }
