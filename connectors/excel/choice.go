@@ -39,7 +39,7 @@ func (w *openBook) table(ctx context.Context) (*files.Table, error) {
 	all := slices.Contains(w.options.List("sheet"), allSheets)
 	for _, tab := range tabs {
 		s, err := w.load(ctx, tab, all || len(tabs) > 1)
-		if err == nil && all && s.isEmpty() {
+		if err == nil && all && s.isEmpty() && (!w.options.Has("names") || w.options.Bool("header")) {
 			continue
 		}
 		if err == nil {

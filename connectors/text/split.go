@@ -232,7 +232,8 @@ func (s *splitter) endRow(cells []loader.Span, next int, breaks int64) ([]loader
 		return cells, false
 	}
 	blank := cells[first] == loader.NullSpan && firstFilled(cells[first:]) < 0
-	if blank && !s.keepsBlank(s.data[s.pos:next]) || s.filters() && !s.passes(s.data[s.pos:next], s.line) {
+	added := s.final && s.pos == s.limit-1 // the last line end is not the file's own
+	if blank && (added || !s.keepsBlank(s.data[s.pos:next])) || s.filters() && !s.passes(s.data[s.pos:next], s.line) {
 		s.forgetEscapes(int(first))
 		cells = cells[:first]
 	} else {

@@ -170,7 +170,11 @@ func (r *replayer) nameOfMoment(text string) string {
 func (r *replayer) cells(path string) string {
 	_, err := os.Stat(filepath.Join(r.Dir, path))
 	must(r.t, err)
-	report := r.MustRun(r.t, fmt.Sprintf("steps: [{excel_input: {path: %s, header: false, trim: false, optional: true}}, {collect: }]", path))
+	report, err := r.Run(r.t.Context(), fmt.Sprintf("steps: [{excel_input: {path: %s, header: false, trim: false}}, {collect: }]", path))
+	if err != nil && strings.Contains(err.Error(), "the workbook is empty") {
+		return ""
+	}
+	must(r.t, err)
 	return strings.Join(steptest.Collected(report, "collect").Rows, "\n")
 }
 

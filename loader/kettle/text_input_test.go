@@ -45,6 +45,8 @@ func TestTextFileInputCleansValues(t *testing.T) {
 		"region | n | note", "North | 0 | NULL", "North | 2 | NULL", "South | 0 | x")
 	b.expect(toOut(textIn(fileTable("name=a.txt"), tagged("noempty=N", "limit=5"), declared("a:String|nullif=-", "b:String|nullif=-", "c:String|nullif=-"))),
 		"a | b | c", "Report | NULL | NULL", "NULL | NULL | NULL", "region | n | note", "North | N/A  |   ", "NULL | 2 | NULL")
+	b.Write(t, "b.txt", "x\n\n")
+	b.expect(toOut(textIn(fileTable("name=b.txt"), tagged("noempty=N"), declared("a:String"))), "a", "x", "NULL")
 }
 
 func TestTextFileInputFiltersLines(t *testing.T) {

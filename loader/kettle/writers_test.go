@@ -63,6 +63,7 @@ func TestWorkbooks(t *testing.T) {
 	b.expect(read(sheet+tagged("header=Y", "stoponempty=Y", "sheetfield=sheet", "sheetrownumfield=line"),
 		"code:String", "day:String|repeat=Y", "n:Number", "note:String|trim_type=both"), "code | day | n | note | sheet | line",
 		"7.0 | 2024/01/31 00:00:00.000 | 1.5 | a | Data | 2", "8.0 | 2024/01/31 00:00:00.000 | 2 | NULL | Data | 3")
+	b.expect(read("<sheets><sheet>"+tagged("startrow=9")+"</sheet></sheets>", "x:String"), "x")
 	b.expect(read(sheet, "code:String|format=#"), "code", "Code", "7", "8", "9")
 	b.expect(read(tagged("header=Y", "limit=1", "filefield=file"), "x:String", "code:Integer", "day:Date"),
 		"x | code | day | file", "x | 7 | 2024-01-31 00:00:00 | "+filepath.Join(b.Dir, "a.xlsx"))
