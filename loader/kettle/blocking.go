@@ -14,6 +14,7 @@ func blockingSteps() []stepType {
 		{[]string{"DetectEmptyStream"}, "Detect empty stream", detectEmptyStream},
 		{[]string{"DetectLastRow"}, "Identify last row in a stream", detectLastRow},
 		{[]string{"SampleRows"}, "Sample rows", sampleRows},
+		{[]string{"ReservoirSampling"}, "Reservoir sampling", reservoirSampling},
 	}
 }
 
@@ -88,5 +89,15 @@ func sampleRows(s *step) {
 		s.emit("select", options{"drop", []string{number}})
 	} else {
 		s.fields.set(name, fieldOfKind("Integer"))
+	}
+}
+
+func reservoirSampling(s *step) {
+	const size = "reservoir_sampling/sample_size"
+	switch seed := s.setting("reservoir_sampling/seed"); {
+	case s.number(size, 1) < 0:
+		s.emit("limit", options{"rows", "0"})
+	case s.number(size, 1) > 0:
+		s.emit("sample", options{"rows", s.setting(size), "seed", seed})
 	}
 }

@@ -32,7 +32,7 @@ func runEntry(e *entry, nameTag, extension string) {
 		params = append(params, loader.Pair{Key: "argument_" + strconv.Itoa(i+1), Value: value})
 	}
 	task := e.emit("run", options{
-		"file", e.calledFile(nameTag, extension), "params", params,
+		"file", e.calledFile(nameTag, "directory", extension), "params", params,
 		"inherit", onByDefault(e.flagOr("parameters/pass_all_parameters", true)), "pass_rows", onByDefault(!e.flag("clear_rows") || perRow),
 	})
 	if perRow {
@@ -84,36 +84,36 @@ func (e *entry) arguments(perRow bool) (values []string) {
 	return values
 }
 
-func (e *entry) calledFile(nameTag, extension string) string {
-	written, name, folder := e.text("filename"), e.setting(nameTag), e.setting("directory")
-	if method := e.text("specification_method"); name != "" && (written == "" || strings.HasPrefix(method, "rep_")) {
-		return e.repositoryFile(folder, name+extension)
+func (p *part) calledFile(nameTag, folderTag, extension string) string {
+	written, name, folder := p.text("filename"), p.setting(nameTag), p.setting(folderTag)
+	if method := p.text("specification_method"); name != "" && (written == "" || strings.HasPrefix(method, "rep_")) {
+		return p.repositoryFile(folder, name+extension)
 	}
-	file := e.filePath(written)
+	file := p.filePath(written)
 	switch {
 	case strings.TrimSpace(written) == "":
-		e.unsupportedf("%s: the entry names no file", e.kind).Hintf("Export the job from its repository, with references by name.")
+		p.unsupportedf("%s: no file is named", p.kind).Hintf("Export it from its repository, with references by name.")
 	case !strings.EqualFold(path.Ext(file), extension) && !strings.HasSuffix(file, "}"):
 		file += extension // as a repository names it
 	}
-	return cmp.Or(e.file.nearby(file), file)
+	return cmp.Or(p.file.nearby(file), file)
 }
 
-// repositoryFile finds the file for a name in a repository: in a tree like the repository's, or else beside the job.
-func (e *entry) repositoryFile(folder, name string) string {
+// repositoryFile finds the file for a name in a repository: in a tree like the repository's, or else beside the caller.
+func (p *part) repositoryFile(folder, name string) string {
 	if own := ownFolder.FindString(folder); own != "" {
-		return cmp.Or(e.file.nearby(path.Join(folder[len(own):], name)), "./"+path.Join(folder[len(own):], name))
+		return cmp.Or(p.file.nearby(path.Join(folder[len(own):], name)), "./"+path.Join(folder[len(own):], name))
 	}
-	inTree, _ := filepath.Rel(path.Join("/", e.file.root.text("directory")), path.Join("/", folder, name))
+	inTree, _ := filepath.Rel(path.Join("/", p.file.root.text("directory")), path.Join("/", folder, name))
 	candidates := []string{filepath.ToSlash(inTree)}
-	dir, _ := filepath.Abs(filepath.Dir(e.file.path))
+	dir, _ := filepath.Abs(filepath.Dir(p.file.path))
 	for up := "."; ; dir, up = filepath.Dir(dir), path.Join(up, "..") {
 		if candidates = append(candidates, path.Join(up, folder, name)); dir == filepath.Dir(dir) {
 			break
 		}
 	}
 	for _, candidate := range append(candidates, name) {
-		if found := e.file.nearby(candidate); found != "" {
+		if found := p.file.nearby(candidate); found != "" {
 			return found
 		}
 	}

@@ -169,8 +169,8 @@ func normaliser(s *step) {
 	}
 	for i, group := range groups {
 		if len(group) > len(values)+1 {
-			s.unsupportedf("%s: the type %s has more fields than there are new ones", s.kind, loader.Show(group[0]))
-			return
+			s.unsupportedf("%s: the type %s has more fields than there are new ones", s.kind, loader.Show(group[0])).Hintf("Give each set of fields a type of its own.")
+			continue
 		}
 		groups[i] = append(group, make([]string, len(values)+1-len(group))...)
 	}

@@ -18,6 +18,7 @@ func joinSteps() []stepType {
 		{[]string{"MultiwayMergeJoin"}, "Multiway merge join", multiwayJoin},
 		{[]string{"JoinRows"}, "Join rows (cartesian product)", joinRows},
 		{[]string{"StreamLookup"}, "Stream lookup", streamLookup},
+		{[]string{"MergeRows"}, "Merge rows (diff)", mergeRows},
 		{[]string{"Append"}, "Append streams", appendStreams},
 	}
 }

@@ -1,7 +1,6 @@
 package kettle
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -68,7 +67,7 @@ func mapping(s *step) {
 			params = append(params, loader.Pair{Key: name, Value: value})
 		}
 	}
-	call := s.emitFrom(from, loader.CallKind, options{"path", s.mappingFile(), "params", params, "inputs", inputs})
+	call := s.emitFrom(from, loader.CallKind, options{"path", s.calledFile("trans_name", "directory_path", ".ktr"), "params", params, "inputs", inputs})
 	main := s.input
 	clear(s.fields)
 	for _, way := range out {
@@ -87,12 +86,6 @@ func mapping(s *step) {
 		}
 	}
 	s.input = main
-}
-
-func (s *step) mappingFile() string {
-	s.ignore("specification_method", "directory_path")
-	name := s.setting("trans_name")
-	return s.filePath(cmp.Or(s.text("filename"), name+".ktr"))
 }
 
 // enterMapping renames the fields that go in. It gives what the mapping reads, the names of

@@ -40,7 +40,7 @@ func TestMappingRenamesFieldsAndPassesParameters(t *testing.T) {
 			"name|a|z|z_1", "Ann|2|1|Hi sub")
 	}
 	b.yields(toOut(in+tagged("info="+tableOf("parameters", "parameter", "name=FOLDER|default_value=old", "name=HELLO|default_value=Ho")),
-		step("m", "Mapping", tagged("filename=sub/inner.ktr")+tableOf("input", "connector", "field=name|mapping=word")+tableOf("output", "connector", "field=said|mapping=greeting"))),
+		step("m", "Mapping", tagged("trans_name=inner", "directory_path=/sub")+tableOf("input", "connector", "field=name|mapping=word")+tableOf("output", "connector", "field=said|mapping=greeting"))),
 		"word|a|z|said", "Ann|2|1|Ho old")
 }
 

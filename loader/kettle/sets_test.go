@@ -172,3 +172,20 @@ func TestStepsThatPickRowsByTheirPlace(t *testing.T) {
 	b.yields(toOut(some, step("s", "SampleRows", tagged("linesrange=1,3..9", "linenumfield=line"))), "n|line", "5|1", "7|3", "NULL|4")
 	b.yields(toOut(some, step("s", "SampleRows", tagged("linesrange=2"))), "n", "6")
 }
+
+func TestMergeRows(t *testing.T) {
+	const fields = "id:Integer, v:String, note:String"
+	newBench(t).yields(meeting(dataGrid("a", fields, "||old", "1|x|old", "2|y|old", "2|y|old", "10|z|old"), dataGrid("b", fields, "||new", "2|Y|new", "9|w|new", "10|z|new"),
+		"MergeRows", tagged("keys=<key>id</key>", "values=<value>v</value>", "flag_field=flag", "reference=a", "compare=b")),
+		"id|v|note|flag", "NULL|NULL|new|identical", "1|x|old|deleted", "2|Y|new|changed", "2|y|old|deleted", "9|w|new|new", "10|z|new|identical")
+}
+
+// The rows are those that java.util.Random draws.
+func TestReservoirSampling(t *testing.T) {
+	b, in := newBench(t), dataGrid("in", "n:Integer", strings.Fields("0 1 2 3 4 5 6 7 8 9 10 11")...)
+	sampled := func(size string) string {
+		return toOut(in, step("s", "ReservoirSampling", tagged("reservoir_sampling="+tagged("sample_size="+size, "seed=1"))))
+	}
+	b.yields(sampled("3"), "n", "3", "5", "10")
+	b.yields(sampled("-1"), "n")
+}

@@ -78,15 +78,19 @@ func spellEach(names []string, spell func(string) string) []string {
 	return spelt
 }
 
-// emitSort orders rows by the step's table of fields, with NULL as the lowest. It gives their key.
+// sortTerm spells a field for a native sort, with NULL as the lowest.
+func (s *step) sortTerm(name string, descending bool) string {
+	if descending {
+		return s.keyPart(name) + " desc nulls last"
+	}
+	return s.keyPart(name) + " nulls first"
+}
+
+// emitSort orders rows by the step's table of fields. It gives their key.
 func (s *step) emitSort() (key []string) {
 	var by []string
 	for _, e := range s.all("fields/field") {
-		part, order := s.keyPart(e.text("name")), " desc nulls last"
-		if e.flag("ascending") {
-			order = " nulls first"
-		}
-		key, by = append(key, part), append(by, part+order)
+		key, by = append(key, s.keyPart(e.text("name"))), append(by, s.sortTerm(e.text("name"), !e.flag("ascending")))
 	}
 	if len(by) > 0 {
 		s.emit("sort", options{"by", by})

@@ -28,7 +28,7 @@ const (
 func Specs() []*loader.Spec { return usualMemory.specs() }
 
 func (m memory) specs() []*loader.Spec {
-	specs := []*loader.Spec{m.sortSpec(), m.uniqueSpec(), m.groupSpec(), m.pivotSpec(), m.joinSpec(), m.lookupSpec()}
+	specs := []*loader.Spec{m.sortSpec(), m.uniqueSpec(), m.groupSpec(), m.pivotSpec(), m.joinSpec(), m.lookupSpec(), m.sampleSpec()}
 	for _, spec := range specs {
 		// All they do is send rows, so they may end once their readers have enough.
 		spec.Category, spec.Streams = "Combine", true
