@@ -39,6 +39,15 @@ func (b *builder) call(n *node) error {
 	}
 	setup := b.setup
 	setup.Params, setup.Variables = map[string]string{}, nil
+	for _, param := range doc.Params {
+		given := slices.ContainsFunc(n.options.Pairs("params"), func(pair Pair) bool { return strings.EqualFold(pair.Key, param.Name) })
+		if !n.options.Bool("inherit") || given {
+			continue
+		}
+		if text, found := b.variables.text(param.Name); found {
+			setup.Params[param.Name] = text
+		}
+	}
 	for _, param := range n.options.Pairs("params") {
 		setup.Params[param.Key] = param.Value
 		if param.Key != param.Value {

@@ -57,7 +57,7 @@ func (s *step) passages() (in, out []passage) {
 }
 
 func mapping(s *step) {
-	s.ignore("trans_object_id", "allow_multiple_input", "allow_multiple_output", "mappings/parameters/inherit_all_vars")
+	s.ignore("trans_object_id", "allow_multiple_input", "allow_multiple_output")
 	in, out := s.passages()
 	from, inputs, back := s.enterMapping(in)
 	var params loader.Pairs
@@ -67,7 +67,9 @@ func mapping(s *step) {
 			params = append(params, loader.Pair{Key: name, Value: value})
 		}
 	}
-	call := s.emitFrom(from, loader.CallKind, options{"path", s.calledFile("trans_name", "directory_path", ".ktr"), "params", params, "inputs", inputs})
+	call := s.emitFrom(from, loader.CallKind, options{
+		"path", s.calledFile("trans_name", "directory_path", ".ktr"), "params", params, "inherit", s.flag("mappings/parameters/inherit_all_vars"), "inputs", inputs,
+	})
 	main := s.input
 	clear(s.fields)
 	for _, way := range out {

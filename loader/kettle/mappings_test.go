@@ -44,6 +44,17 @@ func TestMappingRenamesFieldsAndPassesParameters(t *testing.T) {
 		"word|a|z|said", "Ann|2|1|Ho old")
 }
 
+func TestAMappingThatInheritsTakesItsCallersValuesForItsParameters(t *testing.T) {
+	declaring := func(value string) string {
+		return tagged("info=" + tableOf("parameters", "parameter", "name=WHO|default_value="+value))
+	}
+	b := withMapping(t, declaring("inner"), step("get", "GetVariable", tableOf("fields", "field", "name=who|type=String|variable=${WHO}")),
+		step("back", "MappingOutput", ""), hops("get", "back"))
+	for inherits, want := range map[string]string{"Y": "outer", "N": "inner"} {
+		b.yields(toOut(step("m", "Mapping", tagged("filename=sub/inner.ktr", "mappings="+tagged("parameters="+tagged("inherit_all_vars="+inherits))))+declaring("outer")), "who", want)
+	}
+}
+
 func TestMappingWithSeveralInputsAndOutputs(t *testing.T) {
 	b := withMapping(t, step("one", "MappingInput", ""), step("two", "MappingInput", ""), step("first", "MappingOutput", ""), step("second", "MappingOutput", ""),
 		hops("one", "first"), hops("two", "second"))

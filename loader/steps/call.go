@@ -24,6 +24,7 @@ func pipelineSpec() *loader.Spec {
 		Options: []loader.Option{
 			{Name: "path", Type: loader.PathOption, Required: true, Help: "The pipeline file."},
 			{Name: "params", Type: loader.MappingOption, Help: "Parameter to value. A list passes on the caller's parameters of those names."},
+			{Name: "inherit", Type: loader.BooleanOption, Help: "Let the caller's values replace the defaults of the parameters that it declares."},
 			{Name: "inputs", Type: loader.ListOption, Help: "The names of its `rows_input` steps, in the order of `from`. Unless given, they are taken as they are written."},
 		},
 		New: func(*loader.Options) (loader.Step, error) {
