@@ -3,10 +3,9 @@ package configs
 import (
 	"regexp"
 	"strings"
-)
 
-// Hidden stands in for a password.
-const Hidden = "xxxxx"
+	"github.com/ladle-etl/ladle/loader"
+)
 
 var (
 	secretParameter = regexp.MustCompile(`(?is)^(.*?(?:^|[?&;\s])[\w.-]*(?:password|passwd|pass|pwd|secret|token)\s*=)(.*)$`)
@@ -29,7 +28,7 @@ func Redact(url string) string {
 	if noPassword.MatchString(url[:end]) {
 		return url
 	}
-	return userPassword.ReplaceAllString(url[:end], "${1}"+Hidden+"@") + url[end:]
+	return userPassword.ReplaceAllString(url[:end], "${1}"+loader.Hidden+"@") + url[end:]
 }
 
 func redactParameters(url string) string {
@@ -39,7 +38,7 @@ func redactParameters(url string) string {
 		if match == nil {
 			return redacted.String() + url
 		}
-		redacted.WriteString(match[1] + Hidden)
+		redacted.WriteString(match[1] + loader.Hidden)
 		url = ""
 		if next := nextParameter.FindStringIndex(match[2]); next != nil {
 			url = match[2][next[0]:]

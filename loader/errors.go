@@ -51,6 +51,9 @@ type Fix struct {
 	Value  any    `json:"value"`
 }
 
+// Hidden stands in a message for a password or another secret.
+const Hidden = "xxxxx"
+
 // Errorf makes an Error. A %w verb sets its cause.
 func Errorf(format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)

@@ -1,46 +1,18 @@
 package runlog
 
 import (
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/ladle-etl/ladle/configs"
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/job"
 )
 
-// Hider takes the values of secret variables out of messages, into which a program's output or a ${name} may have put them.
-// The zero value hides nothing.
-type Hider struct{ replacer *strings.Replacer }
+// Hider takes secrets out of what is recorded. The zero value hides nothing.
+type Hider struct{ job.Hider }
 
 // NewHider finds the secrets among values by name.
-func NewHider(sets ...map[string]string) Hider {
-	const shortest = 4 // hiding a shorter one would garble any message, and so give it away
-	var secrets []string
-	for _, set := range sets {
-		for name, value := range set {
-			if _, isSwitch := loader.ParseSwitch(value); !isSwitch && len(value) >= shortest && name != "PWD" && job.IsSecret(name, value) {
-				secrets = append(secrets, value)
-			}
-		}
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, configs.Hidden)
-	}
-	return Hider{strings.NewReplacer(pairs...)}
-}
-
-// Text gives the text without secrets.
-func (h Hider) Text(text string) string {
-	if h.replacer == nil {
-		return text
-	}
-	return h.replacer.Replace(text)
-}
+func NewHider(sets ...map[string]string) Hider { return Hider{job.NewHider(sets...)} }
 
 // The rest give copies, as the run may still be using the originals.
 
@@ -52,9 +24,9 @@ func each[T any](items []T, change func(T) T) (changed []T) {
 }
 
 func (h Hider) fault(fault *loader.Error) *loader.Error {
-	hidden := *fault
-	hidden.Message, hidden.Hint, hidden.File, hidden.Fixes = h.Text(fault.Message), h.Text(fault.Hint), h.Text(fault.File), nil
-	return &hidden
+	hidden := h.Fault(fault)
+	hidden.Fixes = nil
+	return hidden
 }
 
 func (h Hider) pipeline(report *loader.Report) *loader.Report {

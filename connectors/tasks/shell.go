@@ -93,8 +93,8 @@ func (t *shellTask) Run(ctx context.Context, scope *job.Scope) error {
 		return err
 	}
 	defer cleanUp()
-	output := &outputLog{log: scope.Log()}
 	cmd.Dir, cmd.Env = dir, t.environment(scope.Env())
+	output := &outputLog{log: scope.Log(), hider: scope.Hider(cmd.Env)}
 	// A child that stays behind, as a server does, holds the output open.
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
 	scope.Committing(ctx)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"log/slog"
 	"strings"
+
+	"github.com/ladle-etl/ladle/loader/job"
 )
 
 const (
@@ -13,9 +15,10 @@ const (
 
 // outputLog logs what a program prints, a line at a time, and keeps the end of it.
 type outputLog struct {
-	log  *slog.Logger
-	line []byte
-	last []string
+	log   *slog.Logger
+	hider job.Hider
+	line  []byte
+	last  []string
 }
 
 func (o *outputLog) Write(text []byte) (int, error) {
@@ -29,7 +32,7 @@ func (o *outputLog) Write(text []byte) (int, error) {
 }
 
 func (o *outputLog) flush() {
-	line := strings.ToValidUTF8(strings.TrimRight(string(o.line), "\r\n"), "\uFFFD")
+	line := strings.ToValidUTF8(strings.TrimRight(o.hider.Text(string(o.line)), "\r\n"), "\uFFFD")
 	if o.line = o.line[:0]; line != "" {
 		o.log.Info(line)
 		o.last = append(o.last[max(len(o.last)+1-lastLines, 0):], line)

@@ -30,7 +30,7 @@ func (r *run) alert(ctx context.Context, doc *Document, cause error) {
 	in.values = given.with(own...)
 	in.rules, _ = in.reader(in.values).rules()
 	in.rules.maxPasses = 1
-	for _, fault := range loader.Errors(cause) {
+	for _, fault := range loader.Errors(r.hide(cause, in.values)) {
 		in.failures = append(in.failures, failure{fault: fault})
 	}
 	for _, n := range in.plan.nodes {

@@ -60,6 +60,13 @@ func TestAnAlertMayQuoteWhatWasNeverSet(t *testing.T) {
 	b.expect(text+"${token}", "bad", "it went wrong", "token")
 }
 
+func TestAnAlertQuotesNoSecret(t *testing.T) {
+	b := withTell(newBench(t))
+	b.Env, b.acts["leak"] = []string{"SHOP_TOKEN=sesame"}, fails(loader.Errorf("sesame and hunter2 were refused"))
+	b.expect("tasks:\n- set_variables: {password: hunter2}\n- do: leak\n- {when: \":job_errors like '%xxxxx and xxxxx%'\", on_failure: job, tell: clean}",
+		"leak clean", "xxxxx and xxxxx were refused")
+}
+
 func TestATaskThatCannotBeStoppedIsLeftBehind(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t)

@@ -44,7 +44,7 @@ func (s *Scope) reported(ctx context.Context, work func(context.Context) (status
 	} else if s.DryRun() && status == Done && s.turn.spec.Category != flowCategory {
 		s.job.pretended.Store(true)
 	}
-	err = blame(err, s.name, s.turn.place)
+	err = s.job.hide(blame(err, s.name, s.turn.place), s.values)
 	if status == Failed && ctx.Err() != nil && !errors.Is(context.Cause(ctx), errTimeout) {
 		status = Cancelled
 	}

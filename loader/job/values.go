@@ -2,7 +2,6 @@ package job
 
 import (
 	"maps"
-	"regexp"
 	"strings"
 	"time"
 
@@ -56,16 +55,3 @@ func firstValues(clock time.Time, asOf *loader.Moment, params map[string]string)
 	}
 	return v
 }
-
-var (
-	secretName   = regexp.MustCompile(`(?i)pass(word|wd|phrase)|(^|[^a-z])(pass|pwd|pw)($|[^a-z])|secret|token|credential|(api|access|private)[_.-]?key|webhook`)
-	secretInText = regexp.MustCompile(`(?i)://[^/@\s]*[:/][^@\s]*@|(password|passwd|pwd|secret|token|api_?key)\s*=|https?://\S*[/=][\w-]{20,}`)
-)
-
-// IsSecret reports whether a parameter or variable must not be stored, by its name or its look.
-func IsSecret(name string, value any) bool {
-	text, _ := value.(string)
-	return secretName.MatchString(name) || secretInText.MatchString(text)
-}
-
-func (v Variable) isSecret() bool { return IsSecret(v.Name, v.Value) }

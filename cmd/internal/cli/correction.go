@@ -23,7 +23,7 @@ type correction struct {
 
 func (c *correction) introduction() string {
 	if c.redacted {
-		return "Try this, with your password in place of " + configs.Hidden + ":"
+		return "Try this, with your password in place of " + loader.Hidden + ":"
 	}
 	return "Try this:"
 }

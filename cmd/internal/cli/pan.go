@@ -144,7 +144,7 @@ func (a *app) listParams(declared []loader.Param, given map[string]string) {
 			fallback = fmt.Sprint(param.Default)
 		}
 		if job.IsSecret(param.Name, cmp.Or(value, fallback)) {
-			value, fallback = "xxxxx", "xxxxx"
+			value, fallback = loader.Hidden, loader.Hidden
 		}
 		a.out.printf("%s\n", visible(fmt.Sprintf("Parameter: %s=%s, default=%s : ", param.Name, value, fallback)))
 	}

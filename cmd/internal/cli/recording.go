@@ -129,8 +129,8 @@ func (a *app) startRecording(subject runlog.Subject, config *configs.Config, dry
 func (a *app) subject(cmd *cobra.Command, args []string, config *configs.Config) (s runlog.Subject) {
 	s.AsOf, _ = cmd.Flags().GetString("as-of")
 	params, _ := cmd.Flags().GetStringArray("param")
-	s.Params = byName(params)
-	s.Hider = runlog.NewHider(s.Params, config.Variables, byName(a.process.Env))
+	s.Params = job.ByName(params)
+	s.Hider = runlog.NewHider(s.Params, config.Variables, job.ByName(a.process.Env))
 	if into, err := cmd.Flags().GetString("into"); err == nil {
 		connection, table := dimensionAddress(into, config.Defaults[dimensionKind].Settings)
 		s.Name, s.Kind, s.Source = cmp.Or(table, "load"), "load", connection+":"+table
@@ -146,16 +146,6 @@ func (a *app) subject(cmd *cobra.Command, args []string, config *configs.Config)
 	}
 	s.Name = strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	return s
-}
-
-func byName(assignments []string) map[string]string {
-	values := map[string]string{}
-	for _, assignment := range assignments {
-		if name, value, found := strings.Cut(assignment, "="); found {
-			values[name] = value
-		}
-	}
-	return values
 }
 
 // identify tells the run's record which file it runs.

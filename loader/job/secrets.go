@@ -1,0 +1,97 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ladle-etl/ladle/loader"
+)
+
+var (
+	secretName   = regexp.MustCompile(`(?i)pass(word|wd|phrase)|(^|[^a-z])(pass|pwd|pw)($|[^a-z])|secret|token|credential|(api|access|private)[_.-]?key|webhook`)
+	secretInText = regexp.MustCompile(`(?i)://[^/@\s]*[:/][^@\s]*@|(password|passwd|pwd|secret|token|api_?key)\s*=|https?://\S*[/=][\w-]{20,}`)
+)
+
+// IsSecret reports whether a parameter or variable must not be stored, by its name or its look.
+func IsSecret(name string, value any) bool {
+	text, _ := value.(string)
+	return secretName.MatchString(name) || secretInText.MatchString(text)
+}
+
+func (v Variable) isSecret() bool { return IsSecret(v.Name, v.Value) }
+
+// Hider takes the values of secret variables out of messages, into which a program's output or a ${name} may have put them.
+// The zero value hides nothing.
+type Hider struct{ replacer *strings.Replacer }
+
+// NewHider finds the secrets among values by name.
+func NewHider(sets ...map[string]string) Hider {
+	const shortest = 4 // hiding a shorter one would garble any message, and so give it away
+	var secrets []string
+	for _, set := range sets {
+		for name, value := range set {
+			if _, isSwitch := loader.ParseSwitch(value); !isSwitch && len(value) >= shortest && name != "PWD" && IsSecret(name, value) {
+				secrets = append(secrets, value)
+			}
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, secret := range secrets {
+		pairs = append(pairs, secret, loader.Hidden)
+	}
+	return Hider{strings.NewReplacer(pairs...)}
+}
+
+// Text gives the text without secrets.
+func (h Hider) Text(text string) string {
+	if h.replacer == nil {
+		return text
+	}
+	return h.replacer.Replace(text)
+}
+
+// Fault gives a copy without secrets.
+func (h Hider) Fault(fault *loader.Error) *loader.Error {
+	hidden := *fault
+	hidden.Message, hidden.Hint, hidden.File = h.Text(fault.Message), h.Text(fault.Hint), h.Text(fault.File)
+	return &hidden
+}
+
+// ByName reads a list of NAME=VALUE.
+func ByName(assignments []string) map[string]string {
+	values := map[string]string{}
+	for _, assignment := range assignments {
+		if name, value, found := strings.Cut(assignment, "="); found {
+			values[name] = value
+		}
+	}
+	return values
+}
+
+// Hider hides the secrets among the task's variables, and in an environment of NAME=VALUE.
+func (s *Scope) Hider(env []string) Hider { return s.job.hider(s.values, env) }
+
+func (r *run) hider(v values, env []string) Hider {
+	texts := map[string]string{}
+	for name, value := range v {
+		texts[name], _ = value.(string)
+	}
+	return NewHider(texts, r.Setup.Variables, ByName(env))
+}
+
+// hide cleans faults before an alert can quote them.
+func (r *run) hide(err error, v values) error {
+	if err == nil {
+		return nil
+	}
+	hider := r.hider(v, r.Env)
+	var faults []error
+	for _, fault := range loader.Errors(err) {
+		faults = append(faults, hider.Fault(fault))
+	}
+	return errors.Join(faults...)
+}
