@@ -79,3 +79,13 @@ func TestCalculatorRemovesTemporaryFieldsAndNumbersRepeats(t *testing.T) {
 		"field_name=a;calc_type=MULTIPLY;field_a=a;field_b=two;value_type=Integer"), "a | b | a_1", "5 | kept | 10")
 	refused(t, ktr(typedRows("a String"), step("it", "Calculator", xmlOf("calculation", "field_name=r;calc_type=METAPHONE;field_a=a")), hops("in", "it")), "METAPHONE")
 }
+
+func TestCalculatorTakesAColumnAsKettleTypesIt(t *testing.T) {
+	onEachDatabase(t, "create table t (i numeric(9), n numeric(9,2), big numeric(20,2), s varchar(9)); insert into t values (7, 2.5, 2.5, '7')", func(_ *testing.T, d database) {
+		lines := xmlOf("calculation", "field_name=whole;calc_type=DIVIDE;field_a=i;field_b=n", "field_name=joined;calc_type=ADD;field_a=s;field_b=i;value_type=String",
+			"field_name=rounded;calc_type=COPY_FIELD;field_a=n;value_type=Integer", "field_name=cut;calc_type=COPY_FIELD;field_a=big;value_type=Integer")
+		d.gives(ktr(step("in", "TableInput", xmlOf("", "connection=dw;sql=select * from t")), step("it", "Calculator", lines),
+			step("out", "SelectValues", fieldsOf("name=whole", "name=joined", "name=rounded", "name=cut")), hops("in", "it", "out")),
+			"whole | joined | rounded | cut", "2 | 77 | 3 | 2")
+	})
+}

@@ -70,7 +70,7 @@ func (f *file) notes() (notes []loader.Note) {
 	}
 	for _, log := range slices.Concat(f.root.all("info/log"), f.root.all("info/log/trans-log-table"), f.root.all("job-log-table")) {
 		if table := log.text("table"); table != "" && log.text("connection") != "" {
-			notes = append(notes, loader.Note{Text: "Kettle logged each run to the table " + table + ". Ladle does not: see `ladle runs`."})
+			notes = append(notes, loader.Note{Text: "Kettle logged each run to the table " + table + ". Ladle does so only for a date range: see `ladle runs`."})
 		}
 	}
 	return notes

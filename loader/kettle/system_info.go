@@ -18,21 +18,23 @@ func systemInfo(c *computation) {
 	}
 }
 
-func (s *step) systemValue(kind string) operand {
-	const runStart = "cast(now() as timestamp(3))"
+func (c *computation) systemValue(kind string) operand {
 	if number, found := strings.CutPrefix(kind, "command line argument "); found {
 		return ofKind("String", ":argument_"+number)
 	}
-	switch info := s.file.root.first("info"); kind {
+	switch info := c.file.root.first("info"); kind {
 	case "system date (fixed)":
-		return ofKind("Date", runStart)
+		return ofKind("Date", "cast(now() as timestamp(3))")
 	case "system date (variable)":
 		return ofKind("Date", "cast(clock_timestamp() as timestamp(3))")
 	case "start date range", "end date range":
-		if info.text("log/table")+info.text("log/trans-log-table/table")+info.text("maxdate/table") != "" {
-			s.unsupportedf("%s: a date range that comes from a log table is not supported", s.kind)
+		if info.text("maxdate/table")+info.text("dependencies/dependency/table") != "" {
+			c.unsupportedf("%s: a date range that depends on the dates in another table is not supported", c.kind)
 		}
-		return ofKind("Date", map[string]string{"start date range": "timestamp '1900-01-01 00:00'", "end date range": runStart}[kind])
+		if kind == "end date range" {
+			return ofKind("Date", rangeEnd)
+		}
+		return ofKind("Date", c.startOfRange())
 	case "copy of step":
 		return ofKind("Integer", "0")
 	case "user modified":

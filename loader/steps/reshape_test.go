@@ -72,3 +72,16 @@ func TestUnpivot(t *testing.T) {
 	b.Refuse(t, chain(people, `unpivot: {fields: city}`), "Choose other names")
 	b.Refuse(t, chain(years, `unpivot: {groups: [[x, shop, shop]]}`), "row 1 of groups has 3 values")
 }
+
+func TestRepeatAndComputeAll(t *testing.T) {
+	b, rows := newBench(t), `given: {fields: [n, s], rows: [[2, " a"], [0, b], [1, " "]]}`
+	b.Expect(t, chain(rows, "repeat: {times: n, position: i}", `compute_all: {value: "nullif(trim(value), '')"}`), "n | s | i", "2 | a | 1", "2 | a | 2", "1 | NULL | 1")
+	b.Refuse(t, chain(rows, `repeat: {times: "nullif(n, 0)"}`), "times is NULL", "line 2")
+	b.Expect(t, chain("generate: ", "repeat: {times: 30000, position: i}", "filter: {where: i > 29999}"), "i", "30000")
+}
+
+func TestComputeArrangesItsFields(t *testing.T) {
+	b, rows := newBench(t), `given: {fields: [a, b, c], rows: [[1, 2, 3]]}`
+	b.Expect(t, chain(rows, "compute: {fields: {t: a + 10, a: t * 2, c: a}, if_taken: number, temporary: [t], drop: [a], after: a}"), "a | c_1 | b | c", "22 | 1 | 2 | 3")
+	b.Refuse(t, chain(rows, "compute: {fields: {t: a}, temporary: [b]}"), "temporary names")
+}
