@@ -51,6 +51,13 @@ func javaScript(s *step) {
 	start, code, end := s.scripts()
 	settings := options{"dialect", dialect, "fields", fields, "sources", sources, "replaces", replaces, "start", start, "code", code, "end", end}
 	s.checkScript(settings)
+	if all := foldName(start + code + end); strings.Contains(all, "firetodb") {
+		for name := range s.file.definitions() {
+			if strings.Contains(all, name) {
+				s.file.connected = append(s.file.connected, name)
+			}
+		}
+	}
 	if copies := s.copies(); copies != "" && (start+end != "" || strings.Contains(code, "getProcessCount")) {
 		s.unsupportedf("%s runs as %s, each with its own start, end and count; that is not supported", s.kind, copies).Hintf("Set it to one copy.")
 	}

@@ -49,11 +49,11 @@ func TestJavaScriptInCompatibilityMode(t *testing.T) {
 
 func TestScriptsAndFormulasAreRefusedByName(t *testing.T) {
 	refused(t, ktr(typedRows("s String", "a"),
-		step("a", "ScriptValueMod", scriptOf("N", "name=x;type=String", "fireToDB('dw', s)\nnew Packages.org.acme.Tool(); java.io.File(s); _step_.getTrans()", "deleteFile(s)")),
+		step("a", "ScriptValueMod", scriptOf("N", "name=x;type=String", "sendMail('dw', s)\nnew Packages.org.acme.Tool(); java.io.File(s); _step_.getTrans()", "deleteFile(s)")),
 		step("b", "Formula", xmlOf("formula", "field_name=x;formula_string=VLOOKUP([s]);value_type=String")),
 		step("c", "Janino", xmlOf("formula", "field_name=x;formula_string=s.intern();value_type=String")),
 		step("d", "JavaFilter", xmlOf("", "condition=Tool.accepts.all(s)")), hops("in", "a", "b", "c", "d")),
-		"line 1 of code: the function fireToDB", "org.acme.Tool", "java.io.File", "_step_.getTrans", "deleteFile", "VLOOKUP", "intern", "Tool.accepts.all")
+		"line 1 of code: the function sendMail", "org.acme.Tool", "java.io.File", "_step_.getTrans", "deleteFile", "VLOOKUP", "intern", "Tool.accepts.all")
 }
 
 // expectFormulas runs each formula, given with its type and its values on a full row and on a row of NULLs.

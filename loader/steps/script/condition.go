@@ -39,6 +39,9 @@ func NewCondition(code string) (*Condition, error) {
 		return nil, err
 	}
 	use, err := surveyKettle(false, s)
+	if use.used[queryFunction] && !use.set[queryFunction] {
+		err = errors.Join(err, options.Invalidf(codeOption, "%s is not supported in a condition", queryFunction))
+	}
 	if use.used["rows"] && !use.set["rows"] {
 		err = errors.Join(err, options.Invalidf(codeOption, "rows is not supported in a condition"))
 	}

@@ -44,9 +44,11 @@ func (k *kettle) install(e *engine) error {
 	if err != nil {
 		return err
 	}
+	e.askers = map[string]loader.Asker{}
 	r.unwrap = e.vm.Get("ladle$unwrap").Export().(func(goja.FunctionCall) goja.Value)
 	return e.define(map[string]any{
 		"ladle$finish": r.finish,
+		queryFunction:  e.query,
 		"ladle$begin":  func(goja.FunctionCall) goja.Value { r.read++; return e.vm.ToValue(r.read == 1) },
 		"ladle$start":  func() error { _, err := e.vm.RunProgram(k.startProgram); return err },
 		"ladle$passes": func(goja.FunctionCall) goja.Value { return e.vm.ToValue(!k.use.used["trans_Status"] || r.passes()) },

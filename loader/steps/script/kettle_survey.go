@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// outsideFunctions are those of Kettle that reach files, programs, the network or a database, or load code.
-	outsideFunctions = `appendToFile copyFile createFolder deleteFile execProcess fileExists fireToDB getFileExtension getFileSize
+	// outsideFunctions are those of Kettle that reach files, programs or the network, or load code.
+	outsideFunctions = `appendToFile copyFile createFolder deleteFile execProcess fileExists getFileExtension getFileSize
 		getLastModifiedTime getParentFoldername getShortFilename isFile isFolder loadFileContent LoadScriptFile LoadScriptFromTab moveFile resolveIP
 		sendMail touch importClass importPackage JavaImporter JavaAdapter XML XMLList`
 	javaClasses = `java.lang.String java.lang.Integer java.lang.Long java.lang.Double java.text.DateFormat java.text.SimpleDateFormat
@@ -71,7 +71,7 @@ func surveyKettle(values bool, sources ...*source) (*kettleUse, error) {
 			if name != "" && !refused[name] {
 				refused[name] = true
 				faults = append(faults, s.invalidf(node, "%s is not supported", name).
-					Hintf("A script reaches no file, program or database, and of Java only the classes for text and dates. Use a step instead."))
+					Hintf("A script reaches no file or program, and of Java only the classes for text and dates. Use a step instead."))
 			}
 			return deeper
 		})

@@ -21,6 +21,7 @@ type step struct {
 	input         []loader.Field
 	declaredNames *loader.NameIndex
 	plan          *plan
+	askers        map[string]loader.Asker // by connection; a script that has any runs on one engine
 }
 
 func (s *step) Describe(_ context.Context, scope *loader.Scope) (rows loader.Rows, err error) {
