@@ -12,9 +12,10 @@ import (
 type PathMap Pairs
 
 var (
-	windowsPath = regexp.MustCompile(`^[A-Za-z]:([/\\]|$)|^\\\\\w`)
-	fileURL     = regexp.MustCompile(`^(?i)file:(?:/*([a-z]:.*)|//(/.*)|(?://)?(.*))$`)
-	repeatSlash = regexp.MustCompile(`([^/])//+`)
+	windowsPath  = regexp.MustCompile(`^[A-Za-z]:([/\\]|$)|^\\\\\w`)
+	fileURL      = regexp.MustCompile(`^(?i)file:(?:/*([a-z]:.*)|//(/.*)|(?://)?(.*))$`)
+	slashedDrive = regexp.MustCompile(`^/+([A-Za-z]:[/\\])`) // what is left of a file: URL
+	repeatSlash  = regexp.MustCompile(`([^/])//+`)
 )
 
 // IsWindowsPath reports whether a path starts with a drive or a server's name.
@@ -28,6 +29,7 @@ func PlainPath(path string) string {
 			path = plain
 		}
 	}
+	path = slashedDrive.ReplaceAllString(path, "$1")
 	return repeatSlash.ReplaceAllString(strings.ReplaceAll(path, `\`, "/"), "$1/")
 }
 

@@ -172,3 +172,9 @@ func TestJobIsCheckedWholeBeforeAnythingRuns(t *testing.T) {
 	must(t, err)
 	must(t, job.Vet(t.Context(), parsed, job.Settings{Registry: catalog.Tasks(), Setup: loader.Setup{Registry: b.Registry}}))
 }
+
+func TestWhatIsLeftOfAFileURLIsMapped(t *testing.T) {
+	if got, _ := (loader.PathMap{{Key: `D:\etl`, Value: "here"}}).Apply("///D:/etl/a.ktr"); got != "here/a.ktr" {
+		t.Errorf("mapped to %q", got)
+	}
+}

@@ -36,7 +36,7 @@ func (k *kettle) install(e *engine) error {
 		r.types = append(r.types, e.vm.ToValue(kettleTypeOf(&e.declared[i])))
 	}
 	err := e.installLibrary(map[string]any{
-		"values": k.values, "input": describeForKettle(e.input), "output": describeForKettle(e.fields), "places": e.places,
+		"values": k.values, "input": describeForKettle(e.input), "output": describeForKettle(e.fields), "places": append([]int{}, e.places...),
 		"name": e.scope.Pipeline(), "unchanged": r.unchanged, "longDecimal": e.longDecimal, "inRow": func() bool { return e.batch != nil },
 		"send": r.finish, "count": r.count, "getVariable": r.variable,
 		"setVariable": func(name, value string) { r.variables[name] = value; e.scope.SetVariable(name, value) },
