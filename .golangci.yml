@@ -24,6 +24,8 @@ linters:
     - unused
     - usetesting
   settings:
+    misspell:
+      ignore-rules: [extention] # a tag of Kettle's files
     # Imports point one way: cmd -> dimension -> migrations -> connectors -> loader.
     # Tests may also assemble the product (cmd/catalog) and start servers (connectors/testdb).
     # In lax mode an import is allowed unless its longest match is under deny.

@@ -97,7 +97,7 @@ func (s *step) emitWorkbook(fields declaredFields, titles any) {
 
 func excelOutput(s *step) {
 	s.ignore("file/nullisblank")
-	fields := s.written("fields/field")
+	fields := s.written()
 	s.emitWorkbook(fields, fields.names())
 }
 
@@ -111,6 +111,6 @@ func excelWriter(s *step) {
 	if strings.EqualFold(s.text("file/if_file_exists"), "reuse") {
 		s.unsupportedf("%s: writing into an existing workbook is not supported", s.kind)
 	}
-	fields := s.written("fields/field")
+	fields := s.written()
 	s.emitWorkbook(fields, s.titles(fields, "title"))
 }

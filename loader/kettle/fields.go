@@ -94,9 +94,10 @@ func (s spelling) withMarks(digits string) string {
 	if strings.HasPrefix(s.decimal, ",") {
 		point, group = ",", "."
 	}
-	if s.group == " " || s.group == "\u00a0" {
+	switch s.group {
+	case " ", "\u00a0":
 		group = s.group
-	} else if s.group == "'" {
+	case "'":
 		group = "''"
 	}
 	whole, fraction, pointed := strings.Cut(digits, ".")

@@ -76,7 +76,7 @@ func jsonInput(s *step) {
 }
 
 func xmlOutput(s *step) {
-	fields := s.written("fields/field")
+	fields := s.written()
 	listed := len(fields) > 0
 	changes := fields.prepare()
 	titles := s.titles(fields, "element")
@@ -91,7 +91,7 @@ func xmlOutput(s *step) {
 	}
 	s.emitWriter("xml_output", changes, slices.Concat(s.outputFile(s.packing()), options{
 		"root", cmp.Or(s.setting("xml_main_element"), "Rows"), "row", cmp.Or(s.setting("xml_repeat_element"), "Row"), "fields", titles, "attributes", attributes,
-		"omit_nulls", s.flag("file/omit_null_values"), "namespace", s.setting("name_space"), "encoding", s.encoding("encoding"),
+		"omit_nulls", s.flag("file/omit_null_values"), "namespace", s.setting("name_space"), "encoding", s.encoding(),
 	}, fields.formatting(listed)))
 }
 
@@ -103,8 +103,8 @@ func jsonOutput(s *step) {
 	if rows := strings.TrimSpace(s.text("nrRowsInBloc")); rows != "" && rows != "0" {
 		s.unsupportedf("%s: blocks of %s rows are not supported", s.kind, rows).Hintf("Set the number to 0, for one file.")
 	}
-	if encoding := s.encoding("encoding"); encoding != "" {
+	if encoding := s.encoding(); encoding != "" {
 		s.unsupportedf("%s: the encoding %s is not supported", s.kind, encoding)
 	}
-	s.emit("json_output", append(s.outputFile(""), "root", s.setting("jsonBloc"), "fields", s.titles(s.written("fields/field"), "element")))
+	s.emit("json_output", append(s.outputFile(""), "root", s.setting("jsonBloc"), "fields", s.titles(s.written(), "element")))
 }

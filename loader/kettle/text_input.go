@@ -32,9 +32,9 @@ func (s *step) marks() options {
 // javaEncodings are the names that only Java has.
 var javaEncodings = map[string]string{"utf8": "", "utf-8": "", "macroman": "macintosh", "x-macroman": "macintosh", "ms932": "shift_jis", "ms936": "gbk", "iso8859_1": "iso-8859-1"}
 
-// encoding gives the native name of the encoding at a path, or nothing for UTF-8.
-func (s *step) encoding(path string) string {
-	name := strings.TrimSpace(s.setting(path))
+// encoding gives the native name of the step's encoding, or nothing for UTF-8.
+func (s *step) encoding() string {
+	name := strings.TrimSpace(s.setting("encoding"))
 	if native, renamed := javaEncodings[strings.ToLower(name)]; renamed {
 		return native
 	}
@@ -47,7 +47,7 @@ func (s *step) delimited(fields declaredFields, headerLines int) options {
 	if headerLines > 0 {
 		header = options{"header", true, "skip_below", strconv.Itoa(headerLines - 1)}
 	}
-	return slices.Concat(s.marks(), options{"encoding", s.encoding("encoding")}, header,
+	return slices.Concat(s.marks(), options{"encoding", s.encoding()}, header,
 		options{"names", fields.names(), "trim", "false", "ragged", true, "totals", "keep"})
 }
 
@@ -92,7 +92,7 @@ func fixedFileInput(s *step) {
 	for i, e := range s.all("fields/field") {
 		widths = append(widths, loader.Pair{Key: literally(r.fields[i].name), Value: e.text("width")})
 	}
-	r.settings = options{"path", s.filePath(s.text("filename")), "fields", widths, "encoding", s.encoding("encoding"), "trim", "false", "ragged", true}
+	r.settings = options{"path", s.filePath(s.text("filename")), "fields", widths, "encoding", s.encoding(), "trim", "false", "ragged", true}
 	if s.flag("header") {
 		r.settings = append(r.settings, "skip", 1)
 	}
@@ -128,7 +128,7 @@ func textFileInput(s *step) {
 	if strings.EqualFold(s.text("file/type"), "Fixed") {
 		s.ignore("separator", "enclosure", "escapechar")
 		r.kind, r.settings = "fixed_input", options{
-			"fields", s.positions(r.fields), "encoding", s.encoding("encoding"), "skip_below", headerLines, "trim", "false", "ragged", true,
+			"fields", s.positions(r.fields), "encoding", s.encoding(), "skip_below", headerLines, "trim", "false", "ragged", true,
 		}
 	} else {
 		s.ignore("fields/field/position", "length")
@@ -149,7 +149,7 @@ func textFileInput(s *step) {
 
 // positions gives the places of the fields of a line.
 func (s *step) positions(fields declaredFields) (places loader.Pairs) {
-	if encoding := strings.ToLower(s.encoding("encoding")); strings.EqualFold(s.text("length"), "Bytes") && !singleByte.MatchString(encoding) {
+	if encoding := strings.ToLower(s.encoding()); strings.EqualFold(s.text("length"), "Bytes") && !singleByte.MatchString(encoding) {
 		s.unsupportedf("%s: widths in bytes are supported only for an encoding of one byte a character", s.kind)
 	}
 	for i, e := range s.all("fields/field") {

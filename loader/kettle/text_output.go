@@ -10,7 +10,7 @@ import (
 )
 
 func textFileOutput(s *step) {
-	fields := s.written("fields/field")
+	fields := s.written()
 	names, fast := fields.names(), s.flag("file/fast_dump")
 	listed := len(fields) > 0
 	if !listed {
@@ -43,7 +43,7 @@ func textFileOutput(s *step) {
 		s.unsupportedf("%s: the format %s is not supported", s.kind, loader.Show(s.text("format")))
 	}
 	s.emitWriter("text_output", changes, slices.Concat(file, options{"fields", names, "header", unlessOn(s.flag("header"))}, s.marks(), options{
-		"quoting", s.quoting(), "formulas", "keep", "line_end", lineEnd, "encoding", s.encoding("encoding"),
+		"quoting", s.quoting(), "formulas", "keep", "line_end", lineEnd, "encoding", s.encoding(),
 		"widths", widths, "pad", !listed && !fast, "append", s.flag("file/append"),
 	}, fields.formatting(listed)))
 }

@@ -11,8 +11,8 @@ import (
 
 // written reads the fields that an output lists. Each has the type of the rows that arrive, where
 // that is known, and the mask that they came with unless it has its own.
-func (s *step) written(path string) (fields declaredFields) {
-	for _, e := range s.all(path) {
+func (s *step) written() (fields declaredFields) {
+	for _, e := range s.all("fields/field") {
 		f := declare(e)
 		f.trim, f.ifNull = trimFunction(e.text("trim_type")), e.text("nullif")
 		known, _ := s.fields.get(f.name)
