@@ -56,7 +56,8 @@ func NewCondition(code string) (*Condition, error) {
 func (c *Condition) Test(ctx context.Context, facts Facts) (bool, error) {
 	e := bareEngine(ctx, c.step, facts.Log, time.Time{})
 	err := errors.Join(e.runPrelude(), e.installLibrary(map[string]any{
-		"job": true, "succeeded": facts.Succeeded, "count": func(name string) int64 { return facts.Counts[name] }, "setVariable": facts.SetVariable,
+		"job": true, "succeeded": facts.Succeeded, "count": func(name string) int64 { return facts.Counts[name] },
+		"setVariable": func(name, value, _ string) { facts.SetVariable(name, value) },
 		"getVariable": func(name string) any {
 			if value, found := facts.Variable(name); found {
 				return value

@@ -39,7 +39,7 @@ func (k *kettle) install(e *engine) error {
 		"values": k.values, "input": describeForKettle(e.input), "output": describeForKettle(e.fields), "places": append([]int{}, e.places...),
 		"name": e.scope.Pipeline(), "unchanged": r.unchanged, "longDecimal": e.longDecimal, "inRow": func() bool { return e.batch != nil },
 		"send": r.finish, "count": r.count, "getVariable": r.variable,
-		"setVariable": func(name, value string) { r.variables[name] = value; e.scope.SetVariable(name, value) },
+		"setVariable": r.setVariable,
 	})
 	if err != nil {
 		return err
@@ -69,6 +69,13 @@ func (r *kettleRun) variable(name string) any {
 		return ""
 	}
 	return fmt.Sprint(value)
+}
+
+// setVariable lets the script itself see the value and, unless the scope is empty, the jobs above.
+func (r *kettleRun) setVariable(name, value, scope string) {
+	if r.variables[name] = value; scope != "" {
+		r.scope.SetVariableIn(scope, name, value)
+	}
 }
 
 func (r *kettleRun) count(which string) int64 {

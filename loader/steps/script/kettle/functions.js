@@ -46,7 +46,8 @@ const markupNames = {'<': 'lt', '>': 'gt', '&': 'amp', '"': 'quot', "'": 'apos'}
 const escaping = (pattern, nameOf) => text => String(text).replace(pattern, c => `&${markupNames[c] ?? nameOf(c) ?? '#' + c.codePointAt(0)};`);
 
 const getVariable = (name, otherwise = null) => host.getVariable(String(name)) ?? (otherwise === null ? null : String(otherwise));
-const setVariable = (name, value) => { host.setVariable(String(name), String(value)); };
+const setVariable = (name, value, scope = '') => { host.setVariable(String(name), String(value), scope); };
+const scopes = {p: 'job', g: 'parent', r: 'root', s: 'root'};
 const logAs = level => (...words) => { host.log(level, words.map(String).join('')); return ''; };
 
 define(globalThis, {
@@ -119,8 +120,9 @@ define(globalThis, {
   date2str: unless(null, 1, (date, ...format) => dateFormat(...format).format(date).text),
   str2date: ofText((text, ...format) => dateFormat(...format).parse(text)),
 
-  getVariable: (name, otherwise) => getVariable(name, String(otherwise)), setVariable,
-  getEnvironmentVar: name => getVariable(name, ''), setEnvironmentVar: setVariable,
+  getVariable: (name, otherwise) => getVariable(name, String(otherwise)),
+  setVariable: (name, value, scope) => setVariable(name, value, scopes[scope] ?? fail('setVariable takes the scope s, r, p or g')),
+  getEnvironmentVar: name => getVariable(name, ''), setEnvironmentVar: (name, value) => setVariable(name, value, scopes.s),
   getProcessCount: which => host.count(String(which)),
   getTransformationName: () => host.name, _TransformationName_: host.name,
   writeToLog: (...args) => { if (!args.some(absent)) logAs(args.length > 1 ? lowered(args[0]) : 'd')(args.at(-1)); },

@@ -1,7 +1,7 @@
 // Rows, their descriptions, and the objects that stand for the step and the job.
 
 const variableSpace = {
-  getVariable: (name, otherwise) => javaText(getVariable(name, otherwise)), setVariable,
+  getVariable: (name, otherwise) => javaText(getVariable(name, otherwise)), setVariable: (name, value) => setVariable(name, value),
   environmentSubstitute: text => javaText(String(text).replace(/\$\{(.+?)\}|%%(.+?)%%/g, (written, a, b) => getVariable(a ?? b, written))),
 };
 
