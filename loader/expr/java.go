@@ -29,6 +29,11 @@ var javaFunctions = []function{
 		}},
 }
 
+// KettleType is what kettle_type gives for a field.
+func KettleType(field *loader.Field) string {
+	return (&node{typ: field.Type, field: field}).kettleType()
+}
+
 func (b *binder) required(call *syntax, args []*node) (*node, error) {
 	x := args[0]
 	if x.constant && !x.isNull() {

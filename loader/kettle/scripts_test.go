@@ -90,6 +90,7 @@ func TestFormula(t *testing.T) {
 		{`DATE(YEAR([d]); MONTH([d]) + 13; 0)`, "Date", "2025-01-31 00:00:00", "NULL"},
 		{`DATEDIF([d]; DATE(2025; 3; 1); "m")`, "Integer", "13", "NULL"},
 		{`INT(-[x]) + MOD(-[n]; 3) + MAX(1; 2; 3)`, "Integer", "2", "NULL"},
+		{`[d] + [n] - [d]`, "Integer", "7", "NULL"},
 		{`NOW() >= TODAY()`, "Boolean", "1", "1"},
 	})
 }

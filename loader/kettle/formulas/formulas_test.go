@@ -31,6 +31,8 @@ func TestWhatIsLackingIsNamed(t *testing.T) {
 		{formulas.Java, `s.hashCode()`, "hashCode"},
 		{formulas.Java, `s == "a"`, "equals"},
 		{formulas.Java, `n & 1`, `"&"`},
+		{formulas.OpenFormula, "\"\xb1\"", "UTF-8"},
+		{formulas.Java, `"\377"`, "escape"},
 		{formulas.Java, `017`, "017"},
 		{formulas.Java, `'a' + 1`, "char"},
 		{formulas.Java, strings.Repeat("!", 5000), "nested"},

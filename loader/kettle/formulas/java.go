@@ -1,7 +1,6 @@
 package formulas
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -9,7 +8,7 @@ import (
 )
 
 var (
-	javaToken = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)+'|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\w*|` +
+	javaToken = lazyPattern(`//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)+'|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\w*|` +
 		`[\pL_$][\pL\d_$]*|&&|\|\||[=!<>]=|\+\+|--|<<|>>|\S`)
 	javaLevels = []string{"||", "&&", "== !=", "< <= > >=", "+ -", "* / %"}
 )
@@ -20,7 +19,7 @@ type java struct{ parser }
 // Java translates an expression.
 func Java(source string, speller Speller) (Term, error) {
 	j := &java{parser{Speller: speller}}
-	return j.parse(source, javaToken, j.expression)
+	return j.parse(source, javaToken(), j.expression)
 }
 
 // JavaCondition translates an expression that must be true or false.
@@ -104,7 +103,7 @@ func (j *java) primary() Term {
 	case len(token) > 1 && (first == '"' || first == '\''):
 		inner := strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`).Replace(j.next()[1 : len(token)-1])
 		value, err := strconv.Unquote(`"` + inner + `"`)
-		if err != nil {
+		if err != nil || !utf8.ValidString(value) {
 			return j.failf("an escape in %s is not supported", token)
 		}
 		t := j.textOf(value)
@@ -145,10 +144,10 @@ func (j *java) className() string {
 	for j.take(".") {
 		name += "." + j.next()
 	}
-	return javaPackage.ReplaceAllString(name, "")
+	return javaPackage().ReplaceAllString(name, "")
 }
 
-var javaPackage = regexp.MustCompile(`^java\.(lang|util|text|math|net)\.`)
+var javaPackage = lazyPattern(`^java\.(lang|util|text|math|net)\.`)
 
 func (j *java) operate(operator string, a, b Term) Term {
 	switch {

@@ -1,7 +1,6 @@
 package formulas
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,9 +115,9 @@ func (j *java) format(ofDates bool, pattern string) Term {
 }
 
 var (
-	groupOrEscape = regexp.MustCompile(`\$\d|\\(?s:.)`)
-	plainPattern  = regexp.MustCompile(`^(?:[^\\.$|()\[\]{}^?*+]|\\[^\w])+$`)
-	escapedMark   = regexp.MustCompile(`\\((?s:.))`)
+	groupOrEscape = lazyPattern(`\$\d|\\(?s:.)`)
+	plainPattern  = lazyPattern(`^(?:[^\\.$|()\[\]{}^?*+]|\\[^\w])+$`)
+	escapedMark   = lazyPattern(`\\((?s:.))`)
 )
 
 func (j *java) method(on Term, name string, args []Term) Term {
@@ -137,17 +136,17 @@ func (j *java) method(on Term, name string, args []Term) Term {
 	case signature == "matches/1" && constants:
 		return fill(boolean, "regexp_like(#1, #2)", required(on), j.textOf("^(?:"+*args[0].constant+`)\z`))
 	case signature == "replaceAll/2" && args[1].constant != nil:
-		replacement := groupOrEscape.ReplaceAllStringFunc(*args[1].constant, func(piece string) string {
+		replacement := groupOrEscape().ReplaceAllStringFunc(*args[1].constant, func(piece string) string {
 			if piece[0] == '$' || piece[1] == '\\' {
 				return `\` + piece[1:]
 			}
 			return piece[1:]
 		})
 		return fill(text, "regexp_replace(#1, #2, #3)", required(on), required(args[0]), j.textOf(replacement))
-	case signature == "split/1" && constants && plainPattern.MatchString(*args[0].constant) && j.take("["):
+	case signature == "split/1" && constants && plainPattern().MatchString(*args[0].constant) && j.take("["):
 		index := required(j.expression())
 		j.need("]")
-		return fill(text, "split_part(#1, #2, $3 + 1)", required(on), j.textOf(escapedMark.ReplaceAllString(*args[0].constant, "$1")), index)
+		return fill(text, "split_part(#1, #2, $3 + 1)", required(on), j.textOf(escapedMark().ReplaceAllString(*args[0].constant, "$1")), index)
 	}
 	if t, known := apply(instanceMethods, name, len(args), append([]Term{on}, args...)); known {
 		return t

@@ -1,12 +1,11 @@
 package formulas
 
 import (
-	"regexp"
 	"strings"
 )
 
 var (
-	formulaToken  = regexp.MustCompile(`"(?:[^"]|"")*"|\[(?:"(?:[^"]|"")*"|[^\]]*)\]|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\pL[\pL\d_.]*|<>|<=|>=|\S`)
+	formulaToken  = lazyPattern(`"(?:[^"]|"")*"|\[(?:"(?:[^"]|"")*"|[^\]]*)\]|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\pL[\pL\d_.]*|<>|<=|>=|\S`)
 	formulaLevels = []string{"= <> < <= > >=", "&", "+ -", "* /", "^"}
 )
 
@@ -17,7 +16,7 @@ type openFormula struct{ parser }
 // OpenFormula translates a formula. All its numbers are exact decimals.
 func OpenFormula(source string, speller Speller) (Term, error) {
 	f := &openFormula{parser{Speller: speller}}
-	result, err := f.parse(strings.TrimPrefix(strings.TrimSpace(source), "="), formulaToken, f.expression)
+	result, err := f.parse(strings.TrimPrefix(strings.TrimSpace(source), "="), formulaToken(), f.expression)
 	if result.isNumber() {
 		result = exact(result)
 		result.Kind = decimal
@@ -81,10 +80,10 @@ func (f *openFormula) operate(operator string, a, b Term) Term {
 		return fill(double, "power(#1, #2)", exact(a), exact(b))
 	case "+", "-":
 		kind := decimal
-		if (a.Kind == date) != (b.Kind == date) && a.Kind != "" && b.Kind != "" {
-			kind = date
-		} else if a.Kind == "" && b.isNumber() || b.Kind == "" && a.isNumber() {
+		if a.Kind == "" || b.Kind == "" {
 			kind = ""
+		} else if (a.Kind == date) != (b.Kind == date) {
+			kind = date
 		}
 		return chain(kind, operator, exact(a), exact(b))
 	case "*", "/":

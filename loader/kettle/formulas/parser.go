@@ -5,10 +5,13 @@
 package formulas
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -47,6 +50,9 @@ type parser struct {
 func (p *parser) parse(source string, token *regexp.Regexp, whole func() Term) (Term, error) {
 	if len(source) > maxSize {
 		return Term{}, fmt.Errorf("it may have at most %d characters", maxSize)
+	}
+	if !utf8.ValidString(source) {
+		return Term{}, errors.New("it is not UTF-8 text")
 	}
 	for _, word := range token.FindAllString(source, -1) {
 		if !strings.HasPrefix(word, "//") && !strings.HasPrefix(word, "/*") {
@@ -181,7 +187,12 @@ func (t Term) MayBeEmpty() bool {
 	return (t.Kind == text || t.Kind == "") && (t.constant == nil || t.is("")) && !t.field && t.SQL != "null"
 }
 
-var placeholder = regexp.MustCompile(`[$#]\d`)
+// lazyPattern spares the start of the program a compilation.
+func lazyPattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+var placeholder = lazyPattern(`[$#]\d`)
 
 // fill puts arguments in a template: $1 as an operand, and #1 where it needs no brackets.
 // A template that is itself an operation is written in brackets.
@@ -190,7 +201,7 @@ func fill(kind, template string, args ...Term) Term {
 	if t.loose {
 		template = template[1 : len(template)-1]
 	}
-	t.SQL = placeholder.ReplaceAllStringFunc(template, func(mark string) string {
+	t.SQL = placeholder().ReplaceAllStringFunc(template, func(mark string) string {
 		arg := args[mark[1]-'1']
 		if t.sure = t.sure && arg.sure; mark[0] == '#' {
 			return arg.SQL

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
+	"github.com/ladle-etl/ladle/loader/expr"
 )
 
 // kettle is the dialect of Kettle's JavaScript step: sloppy JavaScript in which every
@@ -160,20 +161,8 @@ func describeForKettle(fields []loader.Field) []any {
 }
 
 func kettleTypeOf(field *loader.Field) string {
-	const longDigits = 18
-	switch kind, typ := convert.Claimed(field), field.Type; {
-	case kind == loader.Integer, kind == loader.Decimal && typ.IsWhole() && typ.Precision <= longDigits:
-		return "Integer"
-	case kind == loader.Decimal && typ.Precision > sureDigits:
-		return "BigNumber"
-	case kind.IsNumber():
-		return "Number"
-	case kind.IsTime():
-		return "Date"
-	case kind == loader.Boolean:
-		return "Boolean"
-	case kind == loader.Bytes:
-		return "Binary"
+	if kind := expr.KettleType(field); kind != "None" {
+		return kind
 	}
 	return "String"
 }

@@ -25,14 +25,14 @@ import (
 //go:embed kettle/*.js
 var libraryFiles embed.FS
 
-// library is a function of the host's part. Its files share one scope.
+// library is a function of the host's part, which it copies since a Go map is slow to read. Its files share one scope.
 var library = sync.OnceValue(func() *goja.Program {
 	var text strings.Builder
 	for _, name := range []string{"text", "dates", "formats", "values", "functions", "rows"} {
 		part, _ := libraryFiles.ReadFile("kettle/" + name + ".js") // it is embedded
 		text.Write(part)
 	}
-	return goja.MustCompile("library", "(function (host) {"+text.String()+"})", true)
+	return goja.MustCompile("library", "(function ({...host}) {"+text.String()+"})", true)
 })
 
 // installLibrary gives an engine Kettle's functions and Java's classes, on top of what its user supplies.

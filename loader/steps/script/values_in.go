@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dop251/goja"
 
@@ -33,6 +34,7 @@ type input struct {
 	// The text of the current batch is copied once, and each value is a part of it.
 	batch *loader.Batch
 	texts string
+	ascii goja.String // the same, if it is all ASCII; its parts cost half as much to make
 	ends  []int
 }
 
@@ -95,6 +97,12 @@ func (e *engine) argument(in *input) goja.Value {
 			in.ends = append(in.ends, len(in.scratch))
 		}
 		in.texts = string(in.scratch)
+		if in.ascii = e.vm.ToValue(in.texts).(goja.String); in.ascii.Length() != len(in.texts) || !utf8.ValidString(in.texts) {
+			in.ascii = nil
+		}
+	}
+	if in.ascii != nil {
+		return in.ascii.Substring(in.ends[e.row], in.ends[e.row+1])
 	}
 	return e.vm.ToValue(in.texts[in.ends[e.row]:in.ends[e.row+1]])
 }

@@ -24,7 +24,7 @@ const styles = {
 const MEDIUM = 2, SHORT = 3;
 
 const stylesOf = locale => {
-  const known = Object.keys(styles).find(tag => locale.country ? tag === locale.tag : tag.startsWith(locale.language + '_'));
+  const known = locale.country ? locale.tag : Object.keys(styles).find(tag => tag.startsWith(locale.language + '_'));
   return styles[known]?.split('|') ?? fail(`the date styles of ${locale.tag} are not supported; use SimpleDateFormat with a pattern`);
 };
 const briefStyle = style => style >= MEDIUM ? style : fail('times in the styles FULL and LONG are not supported');
@@ -38,6 +38,7 @@ class SimpleDateFormat {
     [this.pattern, this.tag, this.zone] = [String(pattern), locale.tag ?? fail('SimpleDateFormat takes a Locale'), localZone];
   }
   applyPattern(pattern) { this.pattern = String(pattern); }
+  toString() { return 'java.text.SimpleDateFormat@' + (this.pattern.hashCode() >>> 0).toString(16); }
   toPattern() { return javaText(this.pattern); }
   getTimeZone() { return this.zone; }
   setTimeZone(zone) { this.zone = zone; }

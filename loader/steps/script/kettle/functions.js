@@ -6,10 +6,14 @@ const unless = (answer, checked, work) => (...args) => {
     if (args[i] === null) return answer;
     if (args[i] === undefined) return undefined;
   }
-  return args.length < checked ? fail(`the function needs ${checked} arguments`) : work(...args);
+  return args.length < checked ? fail(`the function needs ${checked} arguments`) : work.apply(null, args);
 };
-const ofText = (work, checked = 1) => unless(null, checked, (text, ...rest) => work(String(text), ...rest));
-const ofDate = read => unless(NaN, 1, (date, ...rest) => read(calendarAt(date), ...rest));
+const ofTextAlone = work => text => absent(text) ? text : work(String(text));
+const ofText = (work, checked = 1) => unless(null, checked, (...args) => {
+  args[0] = String(args[0]);
+  return work.apply(null, args);
+});
+const ofDate = read => unless(NaN, 1, (date, of) => read(calendarAt(date), of));
 const lowered = x => String(x).toLowerCase();
 const isWeekend = calendar => [F.SATURDAY, F.SUNDAY].includes(calendar.get(F.DAY_OF_WEEK));
 
@@ -51,11 +55,11 @@ const scopes = {p: 'job', g: 'parent', r: 'root', s: 'root'};
 const logAs = level => (...words) => { host.log(level, words.map(String).join('')); return ''; };
 
 define(globalThis, {
-  upper: ofText(text => text.toUpperCase()),
-  lower: ofText(text => text.toLowerCase()),
-  trim: ofText(text => text.trim()),
-  ltrim: ofText(text => text.replace(/^[\t-\r ]+/, '')),
-  rtrim: ofText(text => text.replace(/[\t-\r ]+$/, '')),
+  upper: ofTextAlone(text => text.toUpperCase()),
+  lower: ofTextAlone(text => text.toLowerCase()),
+  trim: ofTextAlone(text => text.trim()),
+  ltrim: ofTextAlone(text => text.replace(/^[\t-\r ]+/, '')),
+  rtrim: ofTextAlone(text => text.replace(/[\t-\r ]+$/, '')),
   lpad: ofText((text, filler, length) => padded(text, String(filler), length, true), 3),
   rpad: ofText((text, filler, length) => padded(text, String(filler), length, false), 3),
   fillString: ofText((filler, count) => filler.length === 1 ? filler.repeat(count) : fail('fillString takes one character'), 2),
@@ -66,7 +70,7 @@ define(globalThis, {
     return text;
   }, 2),
   initCap: text => absent(text) ? null : initCap(String(text)),
-  removeCRLF: ofText(text => text.replace(/[\r\n]/g, '')),
+  removeCRLF: ofTextAlone(text => text.replace(/[\r\n]/g, '')),
   getDigitsOnly: text => String(text ?? '').replace(/\D/g, ''),
   removeDigits: text => String(text).replace(/\d/g, ''),
   getOcuranceString: unless(0, 2, (text, pattern) => (host.find(String(text), String(pattern), -1).length - 1) / 2),
