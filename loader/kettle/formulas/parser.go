@@ -239,10 +239,10 @@ func kindOfEither(a, b Term) string {
 
 // written gives a term as Java writes it, or NULL.
 func written(t Term) Term {
-	switch {
-	case t.Kind == text:
+	switch t.Kind {
+	case text:
 		return t
-	case t.Kind == integer:
+	case integer:
 		return fill(text, "cast(#1 as text)", t)
 	}
 	return fill(text, "java_text(#1)", t)

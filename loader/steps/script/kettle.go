@@ -111,10 +111,10 @@ func (k *kettle) carryChangeable(l *layout, input []loader.Field) {
 			continue
 		}
 		typ := loader.Type{Kind: convert.Claimed(&field)}
-		switch {
-		case typ.Kind == loader.Untyped || typ.Kind == loader.Other:
+		switch typ.Kind {
+		case loader.Untyped, loader.Other:
 			typ.Kind = loader.Text
-		case typ.Kind == loader.Timestamp || typ.Kind == loader.Instant:
+		case loader.Timestamp, loader.Instant:
 			typ.Scale = cmp.Or(field.Type.Scale, microDigits)
 			fallthrough
 		default:
