@@ -9,7 +9,7 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
-// javaFunctions serve converted expressions of Java, whose meaning depends on the types of their operands.
+// javaFunctions serve converted formulas and expressions of Java, whose meaning depends on the types of their operands.
 var javaFunctions = []function{
 	{"required", "x", "x; a row on which it is NULL fails", "required('a')", "a", (*binder).required},
 	{"java_text", "x", "x as Java writes it", "java_text(cast(12000000 as float))", "1.2E7", (*binder).javaText},
@@ -26,6 +26,13 @@ var javaFunctions = []function{
 				return b.expand(call.at, "cast((x - x % y) / y as integer)", args...)
 			}
 			return b.expand(call.at, "cast(x as float) / y", args...)
+		}},
+	{"difference", "x, y", "x - y, which for two times is in days with a fraction", "difference(timestamp '2024-01-31 12:00', date '2024-01-30')", "1.5",
+		func(b *binder, call *syntax, args []*node) (*node, error) {
+			if args[1].claimedKind().IsTime() {
+				return b.expand(call.at, "date_diff('second', y, x) / 86400", args...)
+			}
+			return b.expand(call.at, "x - y", args...)
 		}},
 }
 

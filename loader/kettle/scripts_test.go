@@ -91,6 +91,7 @@ func TestFormula(t *testing.T) {
 		{`DATEDIF([d]; DATE(2025; 3; 1); "m")`, "Integer", "13", "NULL"},
 		{`INT(-[x]) + MOD(-[n]; 3) + MAX(1; 2; 3)`, "Integer", "2", "NULL"},
 		{`[d] + [n] - [d]`, "Integer", "7", "NULL"},
+		{`[n] - [x]`, "Number", "4.5", "NULL"},
 		{`NOW() >= TODAY()`, "Boolean", "1", "1"},
 	})
 }

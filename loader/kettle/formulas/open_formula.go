@@ -85,6 +85,9 @@ func (f *openFormula) operate(operator string, a, b Term) Term {
 		} else if (a.Kind == date) != (b.Kind == date) {
 			kind = date
 		}
+		if operator == "-" && (a.Kind == date || a.Kind == "") && (b.Kind == date || b.Kind == "") {
+			return fill(kind, "difference(#1, #2)", a, b)
+		}
 		return chain(kind, operator, exact(a), exact(b))
 	case "*", "/":
 		return chain(decimal, operator, exact(a), exact(b))
