@@ -131,9 +131,6 @@ func (t *target) nextPart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !t.direct && t.pathField < 0 { // a pipe's reader should not wait, nor many open files each hold chunks
-		packer = &behind{to: packer}
-	}
 	const bufferSize = 32 << 10
 	t.packer, t.buffer = packer, bufio.NewWriterSize(packer, bufferSize)
 	encoder, err := t.begin(&Part{Writer: t.buffer, Name: part.name, Old: t.old})
@@ -257,9 +254,6 @@ func (t *target) removeSurplusParts() error {
 func (t *target) discard() error {
 	if discarder, ok := t.encoder.(Discarder); ok {
 		discarder.Discard()
-	}
-	if writer, ok := t.packer.(*behind); ok {
-		writer.busy.Wait()
 	}
 	if t.file != nil {
 		_ = t.file.Close()
