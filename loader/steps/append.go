@@ -48,7 +48,7 @@ func (a *appender) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 				Hintf("Rename or drop fields with select, or set fill to true to give NULL.")
 		}
 	}
-	return loader.Rows{Fields: a.fields}, checkNames(scope.Options(), "fill", loader.FieldNames(a.fields))
+	return loader.Rows{Fields: a.fields}, scope.Options().CheckNames("fill", loader.FieldNames(a.fields))
 }
 
 // matchFields gives the place of each field among the known ones, or -1. No two get one place.

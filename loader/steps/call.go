@@ -44,7 +44,7 @@ func rowsInputSpec() *loader.Spec {
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
 			wished, err := typing.Read(options, mask.CheckWriter)
-			return &rowsInput{Typing: wished, options: options}, errors.Join(err, checkNames(options, "fields", options.List("fields")))
+			return &rowsInput{Typing: wished, options: options}, errors.Join(err, options.CheckNames("fields", options.List("fields")))
 		},
 	}
 }

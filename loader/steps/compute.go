@@ -120,7 +120,7 @@ func (c *compute) bind(scope *loader.Scope, fields []loader.Field) (loader.Rows,
 		c.results = append(c.results, result{value: value, conversion: conversion, at: addField(&fields, field, c.numbers)})
 	}
 	c.width = len(fields)
-	return loader.Rows{Fields: fields}, checkNames(c.options, "fields", loader.FieldNames(fields))
+	return loader.Rows{Fields: fields}, c.options.CheckNames("fields", loader.FieldNames(fields))
 }
 
 // bindValue casts to the wished type, unless a mask has to read or write text. It gives what is left of the wish.

@@ -18,7 +18,7 @@ func distributeSpec() *loader.Spec {
 		PortsFor: func(options *loader.Options) []string { return options.List("ports") },
 		New: func(options *loader.Options) (loader.Step, error) {
 			ports := options.List("ports")
-			return distribute(ports), errors.Join(checkNames(options, "ports", ports), checkPorts(options, "ports", ports))
+			return distribute(ports), errors.Join(options.CheckNames("ports", ports), checkPorts(options, "ports", ports))
 		},
 	}
 }

@@ -33,7 +33,7 @@ type inlineInput struct {
 func newInlineInput(options *loader.Options) (loader.Step, error) {
 	names, grid := options.List("fields"), options.Grid("rows")
 	wished, err := typing.Read(options, mask.CheckWriter)
-	if err := errors.Join(err, checkNames(options, "fields", names), checkWidth(options, "rows", len(names))); err != nil {
+	if err := errors.Join(err, options.CheckNames("fields", names), checkWidth(options, "rows", len(names))); err != nil {
 		return nil, err
 	}
 	in := &inlineInput{rows: typedByHand(names, grid)}

@@ -30,7 +30,7 @@ func selectSpec() *loader.Spec {
 		),
 		New: func(options *loader.Options) (loader.Step, error) {
 			wished, err := typing.Read(options, mask.CheckWriter)
-			return &selector{Typing: wished, options: options}, errors.Join(err, checkNames(options, "keep", options.List("keep")))
+			return &selector{Typing: wished, options: options}, errors.Join(err, options.CheckNames("keep", options.List("keep")))
 		},
 	}
 }
@@ -74,7 +74,7 @@ func (s *selector) choose(in *loader.Input) ([]int, error) {
 	if kept = slices.DeleteFunc(kept, func(at int) bool { return slices.Contains(dropped, at) }); len(kept) == 0 && len(dropped) > 0 {
 		return nil, s.options.Invalidf("drop", "drop leaves no field")
 	}
-	return kept, checkNames(s.options, "keep", loader.FieldNames(gather(in.Fields(), kept)))
+	return kept, s.options.CheckNames("keep", loader.FieldNames(gather(in.Fields(), kept)))
 }
 
 // except lists the positions below width that are not taken.
@@ -104,11 +104,9 @@ func (s *selector) rename(scope *loader.Scope, fields []loader.Field) error {
 		fields[at].Name = pairs[i].Value
 	}
 	if scope.Kettle() {
-		for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
-			fields[i].Name = name
-		}
+		loader.RenameRepeats(fields)
 	}
-	return checkNames(s.options, "rename", loader.FieldNames(fields))
+	return s.options.CheckNames("rename", loader.FieldNames(fields))
 }
 
 func (s *selector) Stream(ctx context.Context, scope *loader.Scope) error {

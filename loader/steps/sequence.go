@@ -73,7 +73,7 @@ func (s *sequence) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 	}
 	s.at = addField(&fields, loader.Field{Name: options.Text("field"), Type: loader.Type{Kind: loader.Integer}}, scope.Kettle())
 	s.width = len(fields)
-	return loader.Rows{Fields: fields}, checkNames(options, "field", loader.FieldNames(fields))
+	return loader.Rows{Fields: fields}, options.CheckNames("field", loader.FieldNames(fields))
 }
 
 func (s *sequence) Stream(ctx context.Context, scope *loader.Scope) error {

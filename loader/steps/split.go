@@ -63,7 +63,7 @@ func newSplit(options *loader.Options) (loader.Step, error) {
 		}
 		s.cutter.find = findClass(options.Text("pattern"))
 	}
-	return s, checkNames(options, "into", s.names)
+	return s, options.CheckNames("into", s.names)
 }
 
 func (s *split) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
@@ -83,7 +83,7 @@ func (s *split) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, e
 		s.places = append(s.places, addField(&fields, loader.Field{Name: s.options.Text("position"), Type: loader.Type{Kind: loader.Integer}}, scope.Kettle()))
 	}
 	s.width = len(fields)
-	return loader.Rows{Fields: fields}, checkNames(s.options, "into", loader.FieldNames(fields))
+	return loader.Rows{Fields: fields}, s.options.CheckNames("into", loader.FieldNames(fields))
 }
 
 func (s *split) pieces(whole loader.Field) []loader.Field {

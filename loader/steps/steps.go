@@ -3,7 +3,6 @@ package steps
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -72,25 +71,6 @@ func widened(batch *loader.Batch, width int) *loader.Batch {
 	columns := make([]loader.Vector, width)
 	copy(columns, batch.Columns)
 	return batch.With(columns)
-}
-
-// checkNames refuses names that could not be told apart, and too many.
-func checkNames(options *loader.Options, option string, names []string) error {
-	if len(names) > loader.MaxFields {
-		return options.Invalidf(option, "a row may have at most %d fields", loader.MaxFields)
-	}
-	var faults []error
-	seen := map[string]bool{}
-	for _, name := range names {
-		if key := strings.ToLower(name); strings.TrimSpace(name) == "" {
-			faults = append(faults, options.Invalidf(option, "%s has an empty name", option))
-		} else if seen[key] {
-			faults = append(faults, options.Invalidf(option, "%s gives the name %s twice", option, loader.Show(name)))
-		} else {
-			seen[key] = true
-		}
-	}
-	return errors.Join(faults...)
 }
 
 func keys(pairs loader.Pairs) []string {

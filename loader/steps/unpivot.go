@@ -60,7 +60,7 @@ func (u *unpivot) Describe(_ context.Context, scope *loader.Scope) (loader.Rows,
 		}
 		fields = append(fields, field)
 	}
-	if err := checkNames(u.options, "name", loader.FieldNames(fields)); err != nil {
+	if err := u.options.CheckNames("name", loader.FieldNames(fields)); err != nil {
 		fault := loader.Errors(err)[0]
 		fault.Message = "a new field has the name of another"
 		return loader.Rows{}, fault.Hintf("Choose other names with the options name and value.")

@@ -8,6 +8,7 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/expr"
 	"github.com/ladle-etl/ladle/loader/steps/sets/aggregate"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // formulas are named expressions around calls over many rows, such as sum(a) / count(*).
@@ -37,7 +38,7 @@ func parseFormulas(options *loader.Options, option string, pairs loader.Pairs) (
 		}
 	}
 	slices.SortStableFunc(f.calls, func(a, b expr.Call) int { return int(aggregate.SpanOf(a)) - int(aggregate.SpanOf(b)) })
-	return f, atOption(options, option, errors.Join(faults...))
+	return f, typing.AtOption(options, option, "", errors.Join(faults...))
 }
 
 // perRow gives the text of a call that has a result for each row, or "".
@@ -60,7 +61,7 @@ func (f *formulas) bind(step *base, kept []loader.Field) (calls []*aggregate.Cal
 		}
 	}
 	if err := errors.Join(faults...); err != nil {
-		return nil, nil, atOption(f.options, f.option, err)
+		return nil, nil, typing.AtOption(f.options, f.option, "", err)
 	}
 	inputNames, knownNames := loader.NewNameIndex(loader.FieldNames(input)), loader.NewNameIndex(loader.FieldNames(known))
 	for i, outer := range f.outers {
@@ -73,7 +74,7 @@ func (f *formulas) bind(step *base, kept []loader.Field) (calls []*aggregate.Cal
 			f.values, fields = append(f.values, value), append(fields, value.Field(f.names[i]))
 		}
 	}
-	return calls, fields, atOption(f.options, f.option, errors.Join(faults...))
+	return calls, fields, typing.AtOption(f.options, f.option, "", errors.Join(faults...))
 }
 
 // appendTo appends a column for each formula, from rows as bind describes them.

@@ -84,7 +84,7 @@ func (g *grouping) bindKey(step *base) (fields []loader.Field, err error) {
 			fields[i].Name = names[i]
 		}
 	}
-	return fields, step.checkNames("key", fields)
+	return fields, step.settleNames("key", fields)
 }
 
 func (g *groupStep) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
@@ -110,7 +110,7 @@ func (g *groupStep) Describe(_ context.Context, scope *loader.Scope) (loader.Row
 	}
 	g.calls, g.kept = calls, len(kept)
 	fields := slices.Concat(kept, added)
-	return loader.Rows{Fields: fields}, cmp.Or(err, g.checkNames("fields", fields))
+	return loader.Rows{Fields: fields}, cmp.Or(err, g.settleNames("fields", fields))
 }
 
 // withCarried puts before the formulas one for each field that they do not use.

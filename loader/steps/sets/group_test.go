@@ -92,7 +92,7 @@ func TestGroupRefuses(t *testing.T) {
 	} {
 		b.Refuse(t, pipeline(sales, `group: {key: region, fields: {x: "`+formula+`"}}`), words)
 	}
-	b.Refuse(t, pipeline(sales, "group: {key: region, fields: {Region: count(*)}}"), "second field")
+	b.Refuse(t, pipeline(sales, "group: {key: region, fields: {Region: count(*)}}"), "twice")
 	b.Refuse(t, pipeline(sales, "group:"), "nothing to work out")
 }
 

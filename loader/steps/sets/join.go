@@ -9,6 +9,7 @@ import (
 	"github.com/ladle-etl/ladle/loader/expr"
 	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
 	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 const inner, left, right, full, cross = "inner", "left", "right", "full", "cross"
@@ -68,7 +69,7 @@ func (m memory) newJoin(options *loader.Options) (step loader.Step, err error) {
 	case kind != cross && !hasKey:
 		return nil, options.Invalidf("key", "join needs key").Hintf("Name the fields that must be equal, or say `type: cross` to pair all rows with all.")
 	}
-	return j, atOption(options, "where", err)
+	return j, typing.AtOption(options, "where", "", err)
 }
 
 func (j *joinStep) Describe(_ context.Context, scope *loader.Scope) (loader.Rows, error) {
@@ -83,15 +84,13 @@ func (j *joinStep) Describe(_ context.Context, scope *loader.Scope) (loader.Rows
 			j.wanted, fields = append(j.wanted, i), append(fields, field)
 		}
 	}
-	for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
-		fields[i].Name = name
-	}
+	loader.RenameRepeats(fields)
 	if j.where != nil {
 		if j.condition, err = j.where.Condition(j.env(fields)); err != nil {
-			return loader.Rows{}, atOption(j.options, "where", err)
+			return loader.Rows{}, typing.AtOption(j.options, "where", "", err)
 		}
 	}
-	return loader.Rows{Fields: fields}, j.checkNames("key", fields)
+	return loader.Rows{Fields: fields}, j.settleNames("key", fields)
 }
 
 // mergeKeys gives the columns of the second input that the first's fields stand for, and fits those for it.

@@ -69,7 +69,7 @@ func TestLookup(t *testing.T) {
 	b.Expect(t, both(orders, customers, "lookup: {key: customer_id, match_nulls: true}"), "id | Customer ID | name | name_1 | rank",
 		"1 | 7 | bolt | Ann | 1", "2 | 8 | nut | NULL | NULL", "3 | NULL | pin | Cy | 3")
 	b.Refuse(t, both(orders, customers, "lookup: {key: customer_id, on_miss: error}"), "given line 2", `Customer ID="8"`)
-	b.Refuse(t, both(orders, customers, "lookup: {key: customer_id, fields: name}"), `second field named "name"`)
+	b.Refuse(t, both(orders, customers, "lookup: {key: customer_id, fields: name}"), `name "name" twice`)
 	b.Refuse(t, both(orders, customers, "lookup: {key: customer_id, defaults: {rnk: 0}}"), "rank")
 	b.Expect(t, both(orders, customers, "lookup: {key: customer_id, on_miss: error, on_error: reject, max_errors: 2}")+
 		"  - {name: bad, from: lookup.error, dummy: }", "id | Customer ID | name | name_1 | rank", "1 | 7 | bolt | Ann | 1")
@@ -88,4 +88,14 @@ func TestDefaultsAreInTheTypesOfTheirFields(t *testing.T) {
 	if got.Rows[1] != "2 | 8 | nut | Unknown | none" || !strings.Contains(notes(report), `2 of 3 rows found no match, such as Customer ID="8" (given line 2)`) {
 		t.Errorf("rows %q, notes %s", got.Rows, notes(report))
 	}
+}
+
+func TestASortedJoinPutsUnmatchedRowsInTheirPlace(t *testing.T) {
+	b := newBench(t)
+	b.Expect(t, `steps:
+  - {name: a, given: {fields: {k: text, x: integer}, rows: [[d, 1], [B, 2]]}}
+  - {name: b, given: {fields: {k: text, y: integer}, rows: [[C, 3], [b, 4], [null, 5], [a, 6]]}}
+  - from: [a, b]
+    join: {type: full, key: {k collate nocase: k}, sorted: true}
+  - collect:`, "k | x | y", "NULL | NULL | 5", "a | NULL | 6", "B | 2 | 4", "C | NULL | 3", "d | 1 | NULL")
 }

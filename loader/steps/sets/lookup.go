@@ -77,13 +77,11 @@ func (l *lookupStep) Describe(_ context.Context, scope *loader.Scope) (loader.Ro
 			fields[len(own)+i].Name = names[i]
 		}
 	}
-	for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
-		if len(names) == 0 {
-			fields[i].Name = name
-		}
+	if len(names) == 0 {
+		loader.RenameRepeats(fields)
 	}
 	l.defaults, err = readDefaults(l.options, fields[len(own):])
-	return loader.Rows{Fields: fields}, cmp.Or(l.checkNames("fields", fields), err)
+	return loader.Rows{Fields: fields}, cmp.Or(l.settleNames("fields", fields), err)
 }
 
 func (l *lookupStep) Stream(ctx context.Context, scope *loader.Scope) error {

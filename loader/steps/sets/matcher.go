@@ -8,6 +8,7 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
 	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func matchOptions(required bool) []loader.Option {
@@ -60,7 +61,7 @@ func (m *matcher) bind(scope *loader.Scope) error {
 			err = keys.MeetAs(common, firsts[i], seconds[i])
 		}
 		if err != nil {
-			return atOption(m.options, "key", err)
+			return typing.AtOption(m.options, "key", "", err)
 		}
 		m.common = append(m.common, common)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/ladle-etl/ladle/loader/expr"
 	"github.com/ladle-etl/ladle/loader/steps/sets/aggregate"
 	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 func (m memory) pivotSpec() *loader.Spec {
@@ -62,7 +63,7 @@ func (p *pivotStep) Describe(ctx context.Context, scope *loader.Scope) (loader.R
 		value[0].Name = pair.Key
 		fields = append(fields, value[0])
 	}
-	return loader.Rows{Fields: fields}, p.checkNames("fields", fields)
+	return loader.Rows{Fields: fields}, p.settleNames("fields", fields)
 }
 
 func (p *pivotStep) parseValue() (err error) {
@@ -96,11 +97,11 @@ func (p *pivotStep) bindLabels(ctx context.Context) error {
 	}
 	listed, _ := keys.NewPart(expr.FieldNamed("label"), p.env([]loader.Field{{Name: "label", Spelling: loader.Spelling{Plain: true}}}))
 	if _, err := keys.Meet(parts[0], listed); err != nil {
-		return atOption(p.options, "label", err)
+		return typing.AtOption(p.options, "label", "", err)
 	}
 	encoded, err := keys.Equality{Parts: []*keys.Part{listed}}.Encode(ctx, given)
 	if err != nil {
-		return atOption(p.options, "fields", err)
+		return typing.AtOption(p.options, "fields", "", err)
 	}
 	p.spread = &spread{label: keys.Equality{Parts: parts}, count: len(labels)}
 	for i, label := range labels {

@@ -13,6 +13,7 @@ import (
 	"github.com/ladle-etl/ladle/loader/expr"
 	"github.com/ladle-etl/ladle/loader/steps/sets/keys"
 	"github.com/ladle-etl/ladle/loader/steps/sets/spill"
+	"github.com/ladle-etl/ladle/loader/typing"
 )
 
 // memory is the number of bytes that these steps of one run may hold between them.
@@ -78,15 +79,6 @@ func (b *base) note(notes []string) {
 	}
 }
 
-// atOption points the faults in err at an option.
-func atOption(options *loader.Options, option string, err error) error {
-	var faults []error
-	for _, fault := range loader.Errors(err) {
-		faults = append(faults, options.Invalidf(option, "%s: %s", option, fault.Message).Rewording(fault))
-	}
-	return errors.Join(faults...)
-}
-
 // parts binds the fields or expressions that an option names.
 func (b *base) parts(option string, texts []string, fields []loader.Field) ([]*keys.Part, error) {
 	parts, faults := make([]*keys.Part, len(texts)), make([]error, len(texts))
@@ -94,7 +86,7 @@ func (b *base) parts(option string, texts []string, fields []loader.Field) ([]*k
 		parts[i], faults[i] = keys.ParsePart(text, b.env(fields))
 		hintAtCommas(text, faults[i])
 	}
-	return parts, atOption(b.options, option, errors.Join(faults...))
+	return parts, typing.AtOption(b.options, option, "", errors.Join(faults...))
 }
 
 // hintAtCommas explains a fault in text where YAML has parted at a comma what was one, or the other way round.
@@ -115,19 +107,12 @@ func sides(pairs loader.Pairs) (names, values []string) {
 	return names, values
 }
 
-// checkNames refuses fields whose names differ at most in case. By Kettle's rules, the later becomes name_1.
-func (b *base) checkNames(option string, fields []loader.Field) error {
-	for i, name := range loader.UniqueNames(loader.FieldNames(fields)) {
-		if b.scope.Kettle() {
-			fields[i].Name = name
-		} else if name != fields[i].Name {
-			return b.options.Invalidf(option, "%s would give a second field named %s", option, loader.Show(fields[i].Name)).Hintf("Choose another name.")
-		}
+// settleNames refuses fields whose names differ at most in case. By Kettle's rules, the later becomes name_1.
+func (b *base) settleNames(option string, fields []loader.Field) error {
+	if b.scope.Kettle() {
+		loader.RenameRepeats(fields)
 	}
-	if len(fields) > loader.MaxFields {
-		return b.options.Invalidf(option, "the rows would have %d fields, and the limit is %d", len(fields), loader.MaxFields)
-	}
-	return nil
+	return b.options.CheckNames(option, loader.FieldNames(fields))
 }
 
 // each feeds the step its first input. prepare has no effect, so on_error may reject a row

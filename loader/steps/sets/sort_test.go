@@ -93,5 +93,5 @@ func TestUnique(t *testing.T) {
 	b.Expect(t, pipeline(given, "unique: {key: lower(a), count: n}"), "a | b | n", "x | 1.5 | 4", "NULL | 2 | 2")
 	b.Expect(t, pipeline(column("untyped", "1.1", "1.10", "7", "007"), "unique:"), "x", "1.1", "1.10", "7", "007")
 	b.Expect(t, pipeline("given: {fields: [a, b], rows: [[ab, c], [a, bc]]}", "unique:"), "a | b", "ab | c", "a | bc")
-	b.Refuse(t, pipeline(given, "unique: {count: B}"), `second field named "B"`)
+	b.Refuse(t, pipeline(given, "unique: {count: B}"), `name "B" twice`)
 }

@@ -60,7 +60,7 @@ func (u *uniqueStep) Describe(_ context.Context, scope *loader.Scope) (rows load
 		u.calls, _, err = formulas.bind(&u.base, nil)
 	}
 	if err == nil && u.counts {
-		err = u.checkNames("count", rows.Fields)
+		err = u.settleNames("count", rows.Fields)
 	}
 	return rows, err
 }
