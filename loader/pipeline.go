@@ -154,7 +154,7 @@ func (b *builder) readVariables() (err error) {
 		outer = b.caller.variables
 	}
 	b.variables, err = newVariables(b.doc, b.setup, outer)
-	return err
+	return errors.Join(err, b.variables.refuseKettleSwitches())
 }
 
 // configure reads a step's options, which give it its ports.

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ladle-etl/ladle/connectors"
 )
 
 func TestKettlesFaultsInDimensionsAreLeftBehind(t *testing.T) { replayAll(t, "better/d*") }
@@ -52,7 +51,7 @@ func continueRecorded(t *testing.T, dir string) {
 	for _, row := range rows[1:] {
 		for i, value := range row {
 			if value != "NULL" {
-				row[i] = connectors.QuoteText(value)
+				row[i] = "'" + strings.ReplaceAll(value, "'", "''") + "'"
 			}
 		}
 		script += "insert into " + table + " values (" + strings.Join(row, ", ") + ");"

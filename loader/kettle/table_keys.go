@@ -147,7 +147,7 @@ func databaseLookup(s *step) {
 	// A table that Kettle holds in memory is compared there, exactly, and may repeat a key.
 	cached, whole := s.flag("cache"), s.flag("cache_load_all")
 	onMany := "first"
-	if s.flag("lookup/fail_on_multiple") && !(cached && whole) {
+	if s.flag("lookup/fail_on_multiple") && (!cached || !whole) {
 		onMany = "error"
 	}
 	if settings = append(settings, "on_many", onMany); s.flag("lookup/eat_row_on_failure") {
