@@ -16,6 +16,9 @@ import (
 // ByteOrderMark is what some programs put at the start of text.
 const ByteOrderMark = "\ufeff"
 
+// endMark is the Ctrl-Z with which DOS programs, and the copy command of Windows, end text.
+const endMark = 0x1a
+
 // Stream is one reading of a source from start to end, unpacked. Its errors, but for
 // io.EOF, are explained for the user.
 type Stream struct {
@@ -26,6 +29,7 @@ type Stream struct {
 	Marked  bool // it began with a byte-order mark
 
 	content  *bufio.Reader
+	isText   bool
 	stored   *Random
 	packing  string
 	unpacker io.Closer
@@ -88,6 +92,7 @@ func TextStream(name, text string) *Stream {
 
 func (s *Stream) decode(enc encoding.Encoding) error {
 	const longestSignature = 4
+	s.isText = true
 	top, err := s.Peek(longestSignature)
 	if err != nil {
 		return err
@@ -121,6 +126,11 @@ func (s *Stream) Peek(n int) ([]byte, error) {
 
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.content.Read(p)
+	if s.isText && n > 0 && err == nil && p[n-1] == endMark {
+		if _, err = s.content.Peek(1); errors.Is(err, io.EOF) {
+			n--
+		}
+	}
 	s.given += int64(n)
 	return n, err
 }

@@ -34,6 +34,10 @@ func FixedInputSpec() *loader.Spec {
 				Name: "fields", Type: loader.MappingOption, Required: true,
 				Help: "Field to its width, such as 20, if it follows the one before, or to its first and last position, such as 41-52.",
 			},
+			{
+				Name: "count", Type: loader.ChoiceOption, Choices: []string{countCharacters, countBytes},
+				Help: "What widths count in UTF-8 text. Unless given, characters, and a line that fits only in bytes is refused.",
+			},
 			files.EncodingOption(),
 			{Name: "skip", Type: loader.IntegerOption, Help: "How many lines stand above the data, a header included."},
 			{Name: "skip_below", Type: loader.IntegerOption, Help: "How many more to drop after those, not counting what skip_blank drops."},
@@ -57,6 +61,7 @@ type fixedLayout struct {
 	sieve    sieve
 
 	trim, ragged bool
+	inBytes      bool
 	recordLength int
 }
 
@@ -67,13 +72,14 @@ func newFixedInput(options *loader.Options) (loader.Step, error) {
 	l := &fixedLayout{
 		options: options, nulls: readNulls(options.List("nulls"), options.Bool("loose_nulls")),
 		trim: options.Bool("trim"), ragged: options.Bool("ragged"), recordLength: options.Int("record_length"),
+		inBytes: options.Text("count") == countBytes,
 	}
 	var encodingErr, sieveErr error
 	l.sieve, sieveErr = readSieve(options)
 	l.encoding, encodingErr = files.ReadEncoding(options)
 	fieldsErr := l.readFields()
 	step, err := files.NewInput(options, files.Format{Open: l.open, Fields: namedFields(l.names)})
-	return step, errors.Join(fieldsErr, encodingErr, sieveErr, err)
+	return step, errors.Join(fieldsErr, encodingErr, sieveErr, l.checkCount(), err)
 }
 
 func (l *fixedLayout) readFields() error {
@@ -124,6 +130,9 @@ type fixedReader struct {
 	starts []int // of each character of a line that is not ASCII
 	count  int
 	lead   int // rows at the top still to be dropped
+
+	counted    bool // it is known what the widths count
+	plainWidth int  // of the last line that was ASCII
 }
 
 func (r *fixedReader) read(ctx context.Context) error {
@@ -132,6 +141,7 @@ func (r *fixedReader) read(ctx context.Context) error {
 		return err
 	}
 	defer stream.Close()
+	r.counted = r.options.Has("count") || stream.Decoded || r.recordLength > 0
 	s := newSplitter(stream, syntax{keepSpaces: true}, r.options.Int("skip"))
 	s.holdBack, s.recordLength, s.verbatim = r.options.Int("footer"), r.recordLength, true
 	s.sieve = r.sieve
@@ -177,6 +187,9 @@ func (r *fixedReader) cut(c chunk, ascii bool) (*loader.Batch, error) {
 			continue
 		}
 		line, combining := r.measure(c.value(cell), ascii)
+		if r.mayCountBytes(line) {
+			return nil, r.errCount(row.line)
+		}
 		if fault := r.check(line, row.line); fault != nil {
 			if err := r.pass.Reject(line, fault); err != nil {
 				return nil, err
@@ -214,7 +227,9 @@ func (r *fixedReader) measure(line []byte, ascii bool) (_ []byte, combining bool
 	if count == len(line) {
 		return line, false
 	}
-	if combining = findCombining(line) >= 0; combining && count > r.length && !r.ragged && r.recordLength == 0 {
+	if combining = findCombining(line) >= 0; r.inBytes {
+		return line, combining
+	} else if combining && count > r.length && !r.ragged && r.recordLength == 0 {
 		line = line[:shorten(line, compose)]
 	}
 	for at, c := range line {
@@ -243,6 +258,8 @@ func (r *fixedReader) check(line []byte, number int64) *loader.Error {
 		fault = loader.Errorf("the last row is shorter than %d characters", r.recordLength).Hintf("The file may be cut short. Otherwise check the option record_length.")
 	case r.recordLength > 0 && bytes.ContainsAny(line, "\r\n"):
 		fault = loader.Errorf("the row holds a line end").Hintf("Remove the option record_length if the file has lines.")
+	case r.inBytes && r.cutsCharacter(line):
+		fault = loader.Errorf("a field starts or ends inside a character").Hintf("Check the widths, and the option count.")
 	case len(rest) > 0 && !r.ragged && r.recordLength == 0:
 		fault = loader.Errorf("the line goes on after the %d characters of its fields, with %s", r.length, loader.Show(string(rest))).
 			Hintf("Check the widths. Set the option skip if the line is no data, or ragged to drop such text.")
