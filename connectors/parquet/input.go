@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -31,20 +32,23 @@ func InputSpec() *loader.Spec {
 		Ports:  []string{loader.MainPort},
 		Options: files.InputOptions(loader.Option{
 			Name: "fields", Type: loader.MappingOption, Help: "The columns to read: a list, or field to column. The others are not even unpacked. Unless given, all.",
+		}, loader.Option{
+			Name: "exact_text", Type: loader.BooleanOption, Default: "false",
+			Help: "Whether text stays as stored. Otherwise, as in any other file, empty text is NULL and accents are composed.",
 		}),
 		New: func(options *loader.Options) (loader.Step, error) {
 			return files.NewInput(options, files.Format{Open: func(_ context.Context, source *files.Source) (*files.Table, error) {
-				return open(source, options.Pairs("fields"))
+				return open(source, options)
 			}})
 		},
 	}
 }
 
-func open(source *files.Source, wanted loader.Pairs) (*files.Table, error) {
+func open(source *files.Source, options *loader.Options) (*files.Table, error) {
 	table := &files.Table{Read: func(ctx context.Context, pass *files.Pass) error {
-		return withFile(source, wanted, func(r *reader) error { return r.read(ctx, pass) })
+		return withFile(source, options, func(r *reader) error { return r.read(ctx, pass) })
 	}}
-	return table, withFile(source, wanted, func(r *reader) error {
+	return table, withFile(source, options, func(r *reader) error {
 		for _, c := range r.columns {
 			table.Fields = append(table.Fields, c.field)
 		}
@@ -55,18 +59,21 @@ func open(source *files.Source, wanted loader.Pairs) (*files.Table, error) {
 // reader is one reading of a file.
 type reader struct {
 	source  *files.Source
+	content content
+	limit   int64 // to which a column chunk may unpack
 	file    *parquet.File
+	widened *parquet.File // nil until a chunk needs it
 	columns []*column
 	done    int64 // rows
 }
 
-func withFile(source *files.Source, wanted loader.Pairs, use func(*reader) error) error {
+func withFile(source *files.Source, options *loader.Options, use func(*reader) error) error {
 	content, err := source.OpenRandom()
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	r := &reader{source: source}
+	r := &reader{source: source, content: content, limit: files.ExpansionLimit(content.Size())}
 	var magic [4]byte
 	if _, _ = content.ReadAt(magic[:], 0); string(magic[:]) == "PARE" {
 		return loader.Errorf("the file is encrypted").At(source.Place(0)).Hintf("Write it again without encryption.")
@@ -77,20 +84,31 @@ func withFile(source *files.Source, wanted loader.Pairs, use func(*reader) error
 		return loader.Errorf("the file is not Parquet").At(source.Place(0)).Hintf("Check its name, and that it has arrived whole.")
 	}
 	err = r.guarded(func() (err error) {
-		const bufferSize = 32 << 10
-		r.file, err = parquet.OpenFile(content, content.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(bufferSize))
-		if err == nil {
-			r.columns, err = findColumns(r.file, wanted)
+		if r.file, err = r.openFile(content); err == nil {
+			r.columns, err = findColumns(r.file, options.Pairs("fields"))
 		}
 		return err
 	})
-	if err == nil {
-		err = r.checkSizes(content.Size())
-	}
 	if err != nil {
 		return err
 	}
+	if !options.Bool("exact_text") {
+		for _, c := range r.columns {
+			c.tidyText()
+		}
+	}
 	return use(r)
+}
+
+type content interface {
+	io.ReaderAt
+	Size() int64
+}
+
+func (r *reader) openFile(from content) (*parquet.File, error) {
+	const bufferSize = 32 << 10
+	return parquet.OpenFile(from, from.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.ReadBufferSize(bufferSize), parquet.FileCompressionCodecs(boundedCodecs(r.limit)...))
 }
 
 // guarded explains what goes wrong in the library, which may panic on a damaged file.
@@ -98,6 +116,10 @@ func (r *reader) guarded(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v", cause)
+		}
+		if errors.Is(err, errExpands) {
+			err = loader.Errorf("a column unpacks to more than %d times the file's size", files.MaxExpansion).
+				Hintf("If you trust it, write it again without compression, or in smaller row groups.")
 		}
 		if fault, explained := errors.AsType[*loader.Error](err); explained {
 			fault.File = r.source.Name
@@ -108,20 +130,8 @@ func (r *reader) guarded(work func() error) (err error) {
 	return work()
 }
 
-func (r *reader) checkSizes(size int64) error {
-	for _, group := range r.file.Metadata().RowGroups {
-		for i := range group.Columns {
-			if group.Columns[i].MetaData.TotalUncompressedSize > files.ExpansionLimit(size) {
-				return loader.Errorf("a column unpacks to more than %d times the file's size", files.MaxExpansion).At(r.source.Place(0)).
-					Hintf("If you trust it, write it again without compression.")
-			}
-		}
-	}
-	return nil
-}
-
 func (r *reader) read(ctx context.Context, pass *files.Pass) error {
-	for _, group := range r.file.RowGroups() {
+	for group := range r.file.RowGroups() {
 		if err := r.readGroup(ctx, group, pass); err != nil {
 			return err
 		}
@@ -129,10 +139,16 @@ func (r *reader) read(ctx context.Context, pass *files.Pass) error {
 	return nil
 }
 
-func (r *reader) readGroup(ctx context.Context, group parquet.RowGroup, pass *files.Pass) error {
+func (r *reader) readGroup(ctx context.Context, group int, pass *files.Pass) error {
 	err := r.guarded(func() error {
 		for _, c := range r.columns {
-			c.start(group)
+			for _, l := range c.leaves {
+				chunk, err := r.chunk(group, l.node)
+				if err != nil {
+					return err
+				}
+				l.pages = chunk.Pages()
+			}
 		}
 		return nil
 	})
@@ -141,7 +157,7 @@ func (r *reader) readGroup(ctx context.Context, group parquet.RowGroup, pass *fi
 			c.stop()
 		}
 	}()
-	for left := group.NumRows(); left > 0 && err == nil; {
+	for left := r.file.RowGroups()[group].NumRows(); left > 0 && err == nil; {
 		if err = ctx.Err(); err != nil {
 			break
 		}

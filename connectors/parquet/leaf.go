@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/ladle-etl/ladle/connectors/json"
+	"github.com/ladle-etl/ladle/connectors/text"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -42,6 +43,8 @@ type leaf struct {
 	asJSON  func(dst, value []byte) []byte
 	refused bool // some value was
 
+	emptyIsNull bool
+
 	pages  parquet.Pages
 	page   parquet.Page
 	reader parquet.ValueReader
@@ -65,9 +68,16 @@ func newLeaf(node *parquet.Column) *leaf {
 	return l
 }
 
-func (c *column) start(group parquet.RowGroup) {
+// tidyText reads text as every other file's is read, so that a change of format is no change of a value.
+func (c *column) tidyText() {
 	for _, l := range c.leaves {
-		l.pages = group.ColumnChunks()[l.node.Index()].Pages()
+		if stored := l.format; l.typ.Kind == loader.Text {
+			l.emptyIsNull = c.isFlat()
+			l.format = func(dst []byte, v *parquet.Value) ([]byte, refusal) {
+				data, why := stored(dst, v)
+				return data[:len(dst)+len(text.Composed(data[len(dst):]))], why
+			}
+		}
 	}
 }
 
@@ -169,10 +179,15 @@ func (l *leaf) formatAll(into *loader.Vector, from parquet.ValueReader, count in
 		for i := range l.room[:n] {
 			if l.room[i].IsNull() {
 				into.AppendNull()
-			} else if data, why := l.format(into.Data, &l.room[i]); why == accepted {
-				into.Extend(data)
-			} else {
+				continue
+			}
+			switch data, why := l.format(into.Data, &l.room[i]); {
+			case why != accepted:
 				into.Spans, l.refused = append(into.Spans, refusedSpan(why)), true
+			case l.emptyIsNull && len(data) == len(into.Data):
+				into.AppendNull()
+			default:
+				into.Extend(data)
 			}
 		}
 		count -= n

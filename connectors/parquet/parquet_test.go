@@ -18,7 +18,7 @@ import (
 
 const (
 	reading = "steps:\n- parquet_input: {path: a.parquet}\n- collect:\n"
-	copying = "steps:\n- parquet_input: {path: a.parquet}\n- parquet_output: {path: b.parquet, compression: %s}\n"
+	copying = "steps:\n- parquet_input: {exact_text: true, path: a.parquet}\n- parquet_output: {path: b.parquet, compression: %s}\n"
 )
 
 func lenient(pipeline string) string {
@@ -87,7 +87,7 @@ func TestEveryTypeBothWays(t *testing.T) {
 		same, types = append(same, fmt.Sprintf("a.c%d::%s is not distinct from b.c%[1]d", i, c[3])), append(types, c[3])
 	}
 	duck(t, b, fmt.Sprintf("copy (select %s union all select %s) to 'a.parquet'", strings.Join(selected, ", "), strings.Join(nulls, ", ")))
-	got := steptest.Collected(b.MustRun(t, reading), "collect")
+	got := steptest.Collected(b.MustRun(t, strings.Replace(reading, "}", ", exact_text: true}", 1)), "collect")
 	if want := strings.Join(values, " | ") + "\n" + strings.Join(nulls, " | "); strings.Join(got.Rows, "\n") != want {
 		t.Fatalf("got:\n%s\nwant:\n%s", strings.Join(got.Rows, "\n"), want)
 	}

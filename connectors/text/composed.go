@@ -16,3 +16,11 @@ func Compose(data []byte, columns ...[]loader.Span) {
 		}
 	}
 }
+
+// Composed is Compose for one value.
+func Composed(value []byte) []byte {
+	if findCombining(value) < 0 {
+		return value
+	}
+	return value[:compose(value)]
+}

@@ -42,7 +42,7 @@ func cubeInput(s *step) {
 	if limit == "0" {
 		limit = ""
 	}
-	s.emit("parquet_input", options{"path", s.filePath(s.text("file/name")), "limit", limit})
+	s.emit("parquet_input", options{"path", s.filePath(s.text("file/name")), "limit", limit, "exact_text", true})
 }
 
 func dataGrid(s *step) {

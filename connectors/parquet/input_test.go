@@ -1,0 +1,67 @@
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+)
+
+func TestTextIsReadAsInOtherFiles(t *testing.T) {
+	b := newBench(t)
+	duck(t, b, "copy (select s, [s] as l, s::varchar = '' as e from (values (''), ('Zoe' || chr(776)), (' a ')) t(s)) to 'a.parquet'")
+	b.Expect(t, reading, "s | l | e", `NULL | [""] | 1`, "Zo\u00eb | [\"Zo\u00eb\"] | 0", ` a  | [" a "] | 0`)
+}
+
+func TestLargeUnsignedIntegersInVersion2(t *testing.T) {
+	b := newBench(t)
+	duck(t, b, `copy (select i::int as i, date '2020-01-01' + i::int as d, (4294967295 - i * 7)::uinteger as high,
+		if(i % 5 = 4, null, if(i % 2 = 0, 4294967295 - i, i))::uinteger as jumps, 4000000000::uinteger as same
+		from range(5000) t(i)) to 'a.parquet' (parquet_version v2, row_group_size 2048)`)
+	b.MustRun(t, "steps:\n- parquet_input: {path: a.parquet}\n- parquet_output: {path: b.parquet}")
+	expectDuck(t, b, "select count(*) from 'a.parquet' a positional join 'b.parquet' b where a is not distinct from b", "5000")
+}
+
+func TestTheLimitDoesNotTrustTheFooter(t *testing.T) {
+	type row struct {
+		Value []byte `parquet:"value,plain"`
+	}
+	var file bytes.Buffer
+	value := make([]byte, 1<<10)
+	rows := make([]row, 130<<10)
+	for i := range rows {
+		rows[i].Value = value
+	}
+	if err := parquet.Write(&file, rows, parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(4<<20)); err != nil {
+		t.Fatal(err)
+	}
+	opened, err := parquet.OpenFile(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	opened.Metadata().RowGroups[0].Columns[0].MetaData.TotalUncompressedSize = 1
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), opened.Metadata())
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBench(t)
+	b.Write(t, "a.parquet", file.String()+string(footer)+string([]byte{byte(len(footer)), byte(len(footer) >> 8), 0, 0})+"PAR1")
+	b.Refuse(t, reading, "a.parquet", "more than 250 times")
+}
+
+func TestCodecsStopAtTheLimit(t *testing.T) {
+	const limit = 1 << 16
+	for _, codec := range boundedCodecs(limit) {
+		for size, want := range map[int]error{limit / 2: nil, 4 * limit: errExpands} {
+			packed, err := codec.Encode(nil, make([]byte, size))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if page, err := codec.Decode(nil, packed); !errors.Is(err, want) || err == nil && len(page) != size {
+				t.Errorf("%s gives %d of %d bytes and %v", codec, len(page), size, err)
+			}
+		}
+	}
+}
