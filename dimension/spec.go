@@ -20,7 +20,7 @@ func spec(fast shortcuts) *loader.Spec {
 		Inputs:  loader.OneInput,
 		Ports:   []string{loader.MainPort},
 		Writes:  connectors.AlwaysWrites,
-		Options: stepOptions(), TakesEmptyText: true,
+		Options: stepOptions(), TakesEmptyText: true, Expects: expectedFields,
 		New: func(given *loader.Options) (loader.Step, error) {
 			options, err := readOptions(given)
 			return &passingLoad{load: &load{options: options, fast: fast}}, err

@@ -1,5 +1,7 @@
 package loader
 
+import "context"
+
 // Spec describes a kind of step, once. Checking, command-line flags and the
 // reference pages all come from it.
 type Spec struct {
@@ -33,6 +35,9 @@ type Spec struct {
 	// Follows, if set, picks the steps whose work this one must see although it may not
 	// read their rows. See Scope.BatchesAfterLeaders.
 	Follows func(own *Options, other *Spec, its *Options) bool `json:"-"`
+	// Expects, if set, names the fields that the step got in earlier runs. It is asked, before
+	// the step is described, by a source that has no rows to show its own.
+	Expects func(context.Context, *Scope) ([]string, error) `json:"-"`
 }
 
 // MainPort is the name of the output of a step that has one.

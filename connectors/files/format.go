@@ -24,6 +24,7 @@ type Format struct {
 // Table is the rows of one file.
 type Table struct {
 	// Fields have unique names. Each is Untyped, or its values are in canonical form.
+	// A file of a sparse format has none if it has no rows.
 	Fields []loader.Field
 	// Read gives all rows to the pass, and returns the first error that the pass gives.
 	// It is called any number of times, also at once.

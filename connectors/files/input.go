@@ -44,8 +44,12 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (loader.Rows
 		owner, findings = members[0].source.Name, &in.findings
 		in.fields, err = unite(members, in.format.Sparse)
 		in.members.Store(&members)
-	} else {
-		in.fields, err = in.statedFields()
+	}
+	if err == nil && len(in.fields) == 0 {
+		in.fields, err = in.statedFields(ctx, scope, members)
+		for _, m := range members {
+			m.locate(in.fields)
+		}
 	}
 	if err != nil {
 		return loader.Rows{}, err
@@ -61,27 +65,6 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (loader.Rows
 		fields = AfterFields(scope.Input().Fields(), fields)
 	}
 	return loader.Rows{Fields: fields}, err
-}
-
-// statedFields gives the fields where no file is at hand to show them.
-func (in *input) statedFields() ([]loader.Field, error) {
-	fields := slices.Clone(in.format.Fields)
-	if len(fields) == 0 {
-		for _, pair := range in.options.Pairs("types") {
-			fields = append(fields, loader.Field{Name: pair.Key})
-		}
-	}
-	for i := range fields {
-		fields[i].Spelling.CommaLikely = !fields[i].Spelling.Plain // nothing rules it out
-	}
-	if len(fields) > 0 {
-		return fields, nil
-	}
-	const hint = "List every field that is to be read under types."
-	if in.options.Has("path_field") {
-		return nil, in.options.Invalidf("path_field", "under path_field, no file is at hand to show the fields").Hintf(hint)
-	}
-	return nil, in.options.Invalidf("optional", "there is no file to show the fields").Hintf(hint)
 }
 
 func (in *input) addPlaceFields(fields []loader.Field) ([]loader.Field, error) {

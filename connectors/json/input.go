@@ -57,7 +57,7 @@ func findRows(document *nested.Shape, source *files.Source) (nested.Rows, error)
 	case document.Has(nested.Array) && !document.Only(nested.Array):
 		return nested.Rows{}, loader.Errorf("the file has both arrays and other values at its top").Hintf("Say what to read with the options rows and fields.")
 	case document.Has(nested.Array) && document.Items() == nil:
-		return nested.Rows{}, nested.NoRows()
+		return nested.Rows{}, nested.ErrBlank
 	case document.Has(nested.Array):
 		return nested.Rows{Path: "$", Shape: document.Items()}, nil
 	case document.Count > 1 || hasLinesName(source.Name):

@@ -87,7 +87,7 @@ func TestBadDocumentsAreRefused(t *testing.T) {
 		wide = append(wide, fmt.Sprintf(`"k%d":1`, i))
 	}
 	for document, words := range map[string][]string{
-		"":                                    {"no rows"},
+		"":                                    {"no rows", "optional"},
 		"[]":                                  {"no rows", "fields"},
 		"[{\"a\":1},\n{\"a\":":                {"a.json line 2", "cut short"},
 		"{\"a\":1}\n{\"a\":2\n{\"a\":3}":      {"line 2", "the line ends"},

@@ -141,12 +141,6 @@ func (c *collector) appendValue(data []byte, t *tree, f *field, m match) ([]byte
 	return data, loader.Span{Start: uint32(start), End: uint32(end)}
 }
 
-func composed(value []byte) []byte {
-	whole := []loader.Span{{End: uint32(len(value))}}
-	text.Compose(value, whole)
-	return value[:whole[0].End]
-}
-
 // cut ends a batch.
 func (c *collector) cut() error {
 	rows := len(c.lines)

@@ -1,8 +1,10 @@
 package nested
 
 import (
+	"errors"
 	"strings"
 
+	"github.com/ladle-etl/ladle/connectors/text"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -34,16 +36,19 @@ func Doubt(paths ...string) *loader.Error {
 		Hintf("Say which with the option rows.").WithFix("rows", paths[0])
 }
 
+// ErrBlank says that a document is a list of rows, and has none.
+var ErrBlank = errors.New("the list of rows is empty")
+
 // NoRows refuses a document that has nothing to show its fields.
 func NoRows() *loader.Error {
-	return loader.Errorf("the file has no rows to show its fields").Hintf("If it may be empty, give the options rows and fields. Otherwise check the file, and the option rows.")
+	return loader.Errorf("the file has no rows to show its fields").Hintf("Check the file, and the option rows. If it may be a file of no bytes, set the option optional.")
 }
 
 // nameApart names fields that would share a name by their paths, so that no name depends on their order.
 func nameApart(found []Found) error {
 	takers := make(map[string]int, len(found))
 	for i := range found {
-		found[i].Name = strings.TrimSpace(string(composed([]byte(found[i].Name))))
+		found[i].Name = strings.TrimSpace(string(text.Composed([]byte(found[i].Name))))
 		takers[strings.ToLower(found[i].Name)]++
 	}
 	paths := make(map[string]string, len(found))

@@ -1,7 +1,6 @@
 package nested
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -101,6 +100,12 @@ func (in *input) open(ctx context.Context, source *files.Source) (*files.Table, 
 	case len(paths) == 0:
 		rows.Shape, err = in.surveyRows(ctx, source)
 	}
+	if errors.Is(err, ErrBlank) {
+		return &files.Table{Fields: fields, Read: func(_ context.Context, pass *files.Pass) error {
+			pass.Notef("%s has no rows", source.Name)
+			return nil
+		}}, nil
+	}
 	if err == nil && len(paths) == 0 {
 		paths, fields, err = in.findFields(rows.Shape)
 	}
@@ -149,10 +154,20 @@ func (in *input) surveyRows(ctx context.Context, source *files.Source) (*Shape, 
 	} else if fault := picker.checkRoot(in.rows); fault != nil {
 		return nil, fault
 	}
-	if s.top.item == nil {
-		return nil, cmp.Or(s.fault, NoRows())
+	if s.top.item != nil {
+		return s.top.item, nil
+	} else if s.fault != nil {
+		return nil, s.fault
 	}
-	return s.top.item, nil
+	// Only an empty list on the path tells a night without rows from a mistyped path.
+	if err := in.parse(ctx, source, s, nil); err != nil {
+		return nil, err
+	}
+	names := strings.FieldsFunc(in.rows, func(c rune) bool { return strings.ContainsRune(`/.[]'"`, c) })
+	if s.top.item != nil && s.top.item.hasEmptyList(append(names, "")) {
+		return nil, ErrBlank
+	}
+	return nil, NoRows()
 }
 
 func (in *input) findFields(rows *Shape) (paths loader.Pairs, fields []loader.Field, err error) {

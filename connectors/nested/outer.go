@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ladle-etl/ladle/connectors/text"
 	"github.com/ladle-etl/ladle/loader"
 )
 
@@ -74,7 +75,7 @@ func (c *collector) settle(t *tree, index int, p *promise) error {
 	}
 	if p.kept = true; m.count > 0 || f.aim == showCount {
 		if data, span := c.appendValue(nil, t, f, m); span != loader.NullSpan {
-			p.value = composed(data[span.Start:span.End])
+			p.value = text.Composed(data[span.Start:span.End])
 		}
 	}
 	return nil

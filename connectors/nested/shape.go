@@ -2,6 +2,7 @@ package nested
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -40,6 +41,17 @@ func (s *Shape) Only(kind Kind) bool { return s.kinds&^(1<<Null) == 1<<kind }
 
 // Items is the shape of what its arrays hold, or nil if they are all empty.
 func (s *Shape) Items() *Shape { return s.item }
+
+// hasEmptyList reports whether an array or element of one of the names, here or below, never holds anything.
+func (s *Shape) hasEmptyList(names []string) bool {
+	if s.item == nil && (!s.Item || s.Count == 1) {
+		holdsElement := slices.ContainsFunc(s.Children, func(child *Shape) bool { return !child.Attribute })
+		if (s.Only(Array) || s.Only(Element) && !s.Filled && !holdsElement) && slices.Contains(names, s.Name) {
+			return true
+		}
+	}
+	return s.item != nil && s.item.hasEmptyList(names) || slices.ContainsFunc(s.Children, func(child *Shape) bool { return child.hasEmptyList(names) })
+}
 
 // survey is the Handler that learns a file's shape, and the receiver that learns that of its rows.
 type survey struct {

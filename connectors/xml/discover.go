@@ -18,7 +18,10 @@ func findRows(document *nested.Shape, _ *files.Source) (nested.Rows, error) {
 	root := document.Children[0]
 	path := "/" + root.Name
 	if len(elements(root)) == 0 && !root.Filled {
-		return nested.Rows{}, nested.NoRows()
+		if len(values(root)) == 0 {
+			return nested.Rows{}, nested.ErrBlank
+		}
+		return nested.Rows{}, nested.NoRows() // its attributes may be a row, or an error's message
 	}
 	switch found := candidates(path, root, false); len(found) {
 	case 0:
