@@ -144,7 +144,11 @@ func (l *lookup) openStored(ctx context.Context, session *connectors.Session, ta
 
 // query opens the dimension by the given business key, unless Ladle has a record of its own.
 func (l *lookup) query(key []string) HistoryQuery {
-	return HistoryQuery{Table: l.given.Text("table"), Defaults: []loader.Setting{{Name: "key", Value: key}}, Settings: layoutSettings(l.given)}
+	query := HistoryQuery{Table: l.given.Text("table"), Defaults: []loader.Setting{{Name: "key", Value: key}}, Settings: layoutSettings(l.given)}
+	if l.given.Kettle() && l.infers() { // there each step has a key of its own, whatever the table's load goes by
+		query.Settings = append(query.Settings, query.Defaults...)
+	}
+	return query
 }
 
 func (l *lookup) checkTable() error {

@@ -155,6 +155,14 @@ func withoutEmptyText(batch *Batch) *Batch {
 // EmptyIsNull reports whether the step must take empty text for NULL, where it takes the relation or has TakesEmptyText.
 func (in *Input) EmptyIsNull() bool { return in.reader.Kettle() }
 
+// differInKind reports whether two fields that Kettle would merge go together only as untyped, as
+// a number does with a query's bare NULL. Whatever takes the values then reads each as its own type.
+func differInKind(a, b Field) bool {
+	legible := func(kind Kind) bool { return kind <= Text || kind.IsNumber() || kind.IsTime() }
+	_, err := UniteFields(Field{Type: a.Type}, Field{Type: b.Type}, "", "")
+	return err != nil && legible(a.Type.Kind) && legible(b.Type.Kind)
+}
+
 // byPosition gives the fields of a further input the names of the first, as Kettle merges rows.
 func (in *Input) byPosition(fields []Field) []Field {
 	if !in.reader.Kettle() || len(fields) != len(in.fields) {

@@ -137,7 +137,9 @@ func (in *Input) add(source *Scope, fields []Field, edge edge) error {
 				Hintf("One gives %s; the other %s.", strings.Join(FieldNames(in.fields), ", "), strings.Join(FieldNames(fields), ", "))
 		}
 		var err error
-		if in.fields[i], err = UniteFields(field, fields[at], "step "+first, "step "+source.Name()); err != nil {
+		if in.reader.Kettle() && differInKind(field, fields[at]) {
+			in.fields[i] = Field{Name: field.Name, Spelling: Spelling{Plain: true}}
+		} else if in.fields[i], err = UniteFields(field, fields[at], "step "+first, "step "+source.Name()); err != nil {
 			return err
 		}
 		part.order = append(part.order, at)
