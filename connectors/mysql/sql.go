@@ -48,6 +48,10 @@ func (Dialect) Bind(_ int, value string, column connectors.Column) (string, any)
 		return "?", []byte(value)
 	case loader.Integer, loader.Decimal:
 		return fmt.Sprintf("cast(? as decimal(%d, %d))", maxDigits, t.Scale), value
+	case loader.Date: // or else `select ?` would give text
+		return "cast(? as date)", value
+	case loader.Timestamp:
+		return "cast(? as datetime(6))", value
 	}
 	return "?", value
 }
