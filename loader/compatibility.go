@@ -156,9 +156,9 @@ func withoutEmptyText(batch *Batch) *Batch {
 func (in *Input) EmptyIsNull() bool { return in.reader.Kettle() }
 
 // differInKind reports whether two fields that Kettle would merge go together only as untyped, as
-// a number does with a query's bare NULL. Whatever takes the values then reads each as its own type.
+// a number does with a query's bare NULL, which MySQL calls text or bytes. Whatever takes the values then reads each as its own type.
 func differInKind(a, b Field) bool {
-	legible := func(kind Kind) bool { return kind <= Text || kind.IsNumber() || kind.IsTime() }
+	legible := func(kind Kind) bool { return kind <= Text || kind == Bytes || kind.IsNumber() || kind.IsTime() }
 	_, err := UniteFields(Field{Type: a.Type}, Field{Type: b.Type}, "", "")
 	return err != nil && legible(a.Type.Kind) && legible(b.Type.Kind)
 }

@@ -16,5 +16,5 @@ func TestScriptsQueryADatabaseAndChangeNone(t *testing.T) {
 
 func TestScriptMayDeclareNoField(t *testing.T) {
 	newBench(t).expect(ktr(step("in", "RowGenerator", "<limit>1</limit><fields><field><name>a</name><type>String</type><nullif>x</nullif></field></fields>"),
-		step("js", "ScriptValueMod", scriptOf("N", "", `writeToLog("m", a)`)), step("out", "Dummy", ""), hops("in", "js", "out")), "a", "x")
+		step("js", "ScriptValueMod", entryTags("compatible", "N", "script", `writeToLog("m", a)`)), step("out", "Dummy", ""), hops("in", "js", "out")), "a", "x")
 }
