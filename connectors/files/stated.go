@@ -2,10 +2,14 @@ package files
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
 )
+
+// ErrNoFields is the cause where a sound file has no rows, and nothing else names its fields.
+var ErrNoFields = errors.New("the file has no rows to show its fields")
 
 // statedFields gives the fields where no file is at hand, or has a row, to show them.
 func (in *input) statedFields(ctx context.Context, scope *loader.Scope, blank []*member) ([]loader.Field, error) {
@@ -27,7 +31,7 @@ func (in *input) statedFields(ctx context.Context, scope *loader.Scope, blank []
 	case len(fields) > 0:
 		return fields, nil
 	case len(blank) > 0:
-		return nil, loader.Errorf("the file has no rows to show its fields").At(blank[0].source.Place(0)).Hintf(hint)
+		return nil, loader.Errorf("%w", ErrNoFields).At(blank[0].source.Place(0)).Hintf(hint)
 	case in.options.Has("path_field"):
 		return nil, in.options.Invalidf("path_field", "under path_field, no file is at hand to show the fields").Hintf(hint)
 	}

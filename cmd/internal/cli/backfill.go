@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ladle-etl/ladle/connectors/files"
 	"github.com/ladle-etl/ladle/dimension"
 	"github.com/ladle-etl/ladle/loader"
 )
@@ -104,7 +105,9 @@ func (a *app) loadExtracts(ctx context.Context, plan loadPlan, b *backfill, miss
 			return err
 		}
 		if flags.dryRun && i > 0 {
-			err = pipeline.Check(ctx, a.runSettings(plan.config))
+			if err = pipeline.Check(ctx, a.runSettings(plan.config)); errors.Is(err, files.ErrNoFields) {
+				err = nil // the first extract will have named them
+			}
 		} else {
 			e.Report, err = a.runPipeline(ctx, pipeline, plan.config, flags, &e.date)
 		}
@@ -175,7 +178,7 @@ func (f *firstExtract) Describe(ctx context.Context, scope *loader.Scope) (loade
 	index := loader.NewNameIndex(loader.FieldNames(rows.Fields))
 	for _, step := range f.later {
 		others, err := step.Describe(ctx, scope)
-		if err != nil {
+		if err != nil && !errors.Is(err, files.ErrNoFields) {
 			return rows, err
 		}
 		for _, field := range others.Fields {
