@@ -42,6 +42,11 @@ func (c *Converter) rewriteFloat(dst, value []byte) ([]byte, error) {
 	if c.to.Bits == 32 {
 		bits = 32
 	}
+	if whole := len(n.Digits) - n.Scale; len(n.Digits) <= sureDigits(bits) && n.Scale >= 0 && whole >= 0 && n.Digits[0] != '0' {
+		// So few digits are the float's own shortest.
+		out := appendDecimal(dst, n)
+		return out[:len(dst)+len(TrimZeros(out[len(dst):]))], nil
+	}
 	digits := significantDigits(n)
 	n.Digits = strconv.AppendInt(append(n.Digits, 'e'), int64(-n.Scale), 10)
 	f, err := strconv.ParseFloat(string(n.Digits), bits)

@@ -93,3 +93,12 @@ func TestInferredTypesTakeTheirValues(t *testing.T) {
 		}
 	})
 }
+
+func TestShortDecimalsBecomeTheFloatsOwnDigits(t *testing.T) {
+	forSeeds(rapid.StringMatching(`-?[0-9]{1,9}(\.[0-9]{0,8}0)?`), func(text string) {
+		for _, bits := range []int{32, 64} {
+			f, _ := strconv.ParseFloat(text, bits)
+			expect(t, text, converted(loader.Field{}, loader.Type{Kind: loader.Float, Bits: bits}, nil, text), string(AppendFloat(nil, f, bits)))
+		}
+	})
+}

@@ -25,7 +25,9 @@ func (c *Converter) setUpTime() *loader.Error {
 		if c.dateMask, err = c.locale.DateReader(c.from.Spelling.Mask); err != nil {
 			return c.badMask(err)
 		}
-		c.fits = never
+		if c.fits = never; c.readsPlainDates() && c.to.Kind == loader.Date {
+			c.fits = IsDate
+		}
 	case c.to.Kind == loader.Date:
 		c.fits = IsDate
 	case c.to.Kind == loader.Timestamp:
@@ -66,7 +68,19 @@ func isTimestamp(v []byte, scale int) bool {
 	return len(s.Rest) == 0 && len(fraction) > 0 && len(fraction) <= scale && v[len(v)-1] != '0'
 }
 
+// readsPlainDates reports whether a date in canonical form means itself.
+func (c *Converter) readsPlainDates() bool {
+	return c.dateMask == nil || c.from.Spelling.Mask == "yyyy-MM-dd"
+}
+
 func (c *Converter) rewriteTime(dst, value []byte) ([]byte, error) {
+	const midnight = " 00:00:00"
+	switch {
+	case c.to.Kind == loader.Timestamp && c.readsPlainDates() && IsDate(value):
+		return append(append(dst, value...), midnight...), nil
+	case c.to.Kind == loader.Date && c.from.Type.Kind == loader.Timestamp && len(value) == timestampLength && string(value[dateLength:]) == midnight:
+		return append(dst, value[:dateLength]...), nil
+	}
 	if isEndless(value, &c.from) {
 		return c.keepEndless(dst, value)
 	}
