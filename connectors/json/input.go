@@ -74,6 +74,9 @@ func findRows(document *nested.Shape, source *files.Source) (nested.Rows, error)
 	case len(arrays) == 1 && arrays[0].Shape == nil:
 		return nested.Rows{}, nested.Doubt(paths[0], "$")
 	case len(arrays) == 1:
+		if rival := findRival("$", document, arrays[0].Shape); rival != "" {
+			return nested.Rows{}, nested.Doubt(paths[0], rival)
+		}
 		arrays[0].Beside = hasOtherValues(document)
 		return arrays[0], nil
 	}
@@ -99,6 +102,22 @@ func arraysIn(path string, object *nested.Shape) (arrays []nested.Rows) {
 		arrays = append(arrays, arraysIn(inner, child)...)
 	}
 	return arrays
+}
+
+// findRival gives the path of an object around the rows that has a field of theirs. It may be the one
+// row of a short file, unless its array has a name that services give to their rows.
+func findRival(path string, object, rows *nested.Shape) string {
+	for _, child := range object.Children {
+		inner := nested.MemberPath(path, child.Name)
+		if child.Items() != rows && !slices.ContainsFunc(arraysIn(inner, child), func(array nested.Rows) bool { return array.Shape == rows }) {
+			continue
+		}
+		if !slices.Contains([]string{"data", "rows", "records", "results", "features"}, child.Name) && rows.SharesValue(object.Children) {
+			return path
+		}
+		return findRival(inner, child, rows)
+	}
+	return ""
 }
 
 func hasOtherValues(object *nested.Shape) bool {

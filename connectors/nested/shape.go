@@ -42,6 +42,16 @@ func (s *Shape) Only(kind Kind) bool { return s.kinds&^(1<<Null) == 1<<kind }
 // Items is the shape of what its arrays hold, or nil if they are all empty.
 func (s *Shape) Items() *Shape { return s.item }
 
+// Lacks reports whether it has no child of another shape's name.
+func (s *Shape) Lacks(other *Shape) bool {
+	return s.byName[0][other.Name] == nil && s.byName[1][other.Name] == nil
+}
+
+// SharesValue reports whether it has a child named as one of the others that holds a value.
+func (s *Shape) SharesValue(others []*Shape) bool {
+	return slices.ContainsFunc(others, func(other *Shape) bool { return other != s && other.Filled && !s.Lacks(other) })
+}
+
 // hasEmptyList reports whether an array or element of one of the names, here or below, never holds anything.
 func (s *Shape) hasEmptyList(names []string) bool {
 	if s.item == nil && (!s.Item || s.Count == 1) {

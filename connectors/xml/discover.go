@@ -55,20 +55,29 @@ func candidates(path string, parent *nested.Shape, beside bool) (found []nested.
 	return found
 }
 
-// findRival gives the path of an element around the rows that has a field of theirs. It may be
-// the one row of a short file, and nothing would show the mistake.
+// findRival gives another path that the rows may have, though nothing would show the mistake: an element
+// around them that has a field of theirs may be the one row of a short file, and one beside them that
+// has only their fields may be a row under another name.
 func findRival(root *nested.Shape, rows nested.Rows) string {
 	names, shape := strings.Split(rows.Path, "/"), root
-	for depth := 2; depth < len(names)-1; depth++ {
+	for depth := 2; ; depth++ {
+		path, isParent := strings.Join(names[:depth], "/"), depth == len(names)-1
+		isList := shape == root && isParent && isMemberOf(rows.Shape.Name, root.Name)
+		if !isList && rows.Shape.SharesValue(values(shape)) {
+			return path
+		}
 		children := elements(shape)
-		shape = children[slices.IndexFunc(children, func(child *nested.Shape) bool { return child.Name == names[depth] })]
-		for _, own := range values(shape) {
-			if own.Filled && slices.ContainsFunc(rows.Shape.Children, func(field *nested.Shape) bool { return field.Name == own.Name }) {
-				return strings.Join(names[:depth+1], "/")
+		if !isParent {
+			shape = children[slices.IndexFunc(children, func(child *nested.Shape) bool { return child.Name == names[depth] })]
+			continue
+		}
+		for _, other := range children {
+			if fields := values(other); other != rows.Shape && len(fields) > 0 && !slices.ContainsFunc(fields, rows.Shape.Lacks) {
+				return path + "/*"
 			}
 		}
+		return ""
 	}
-	return ""
 }
 
 // isMemberOf reports whether names such as customer and customers say that the first is a row.
