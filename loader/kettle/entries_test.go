@@ -135,7 +135,7 @@ func TestMailEntryTellsOfTheFailureAndAttachesOutputs(t *testing.T) {
 	eachForm(t, func(t *testing.T, b *jobBench) {
 		b.Write(t, "report.ktr", ktr(step("one", "RowGenerator", "<limit>1</limit><fields><field><name>a</name><type>String</type><nullif>x</nullif></field></fields>"),
 			step("write", "TextFileOutput", "<separator>;</separator><file><name>report</name><extention>csv</extention></file>"), hops("one", "write")))
-		b.run(kjb("s*report report>x x!mail", failing("x"), entry("report", "TRANS", "filename", "report.ktr"),
+		b.run(kjb("s*report report>x x!mail", failing(), entry("report", "TRANS", "filename", "report.ktr"),
 			entry("mail", "MAIL", "server", host, "port", port, "destination", "a@example.com b@example.com", "replyto", "etl@example.com", "replytoname", "The ETL",
 				"subject", "${Internal.Job.Name} failed", "comment", "Look.", "include_files", "Y", "filetypes", entryTags("filetype", "GENERAL"))), "")
 		letter := <-box.letters

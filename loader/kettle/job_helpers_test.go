@@ -36,8 +36,9 @@ func says(name string, message ...string) string {
 	return entry(name, "WRITE_TO_LOG", "logmessage", "said:"+append(message, name)[0], "loglevel", "Basic")
 }
 
-func failing(name string) string {
-	return entry(name, "DELETE_FILE", "filename", "absent", "fail_if_file_not_exists", "Y")
+// failing is an entry called x that fails.
+func failing() string {
+	return entry("x", "DELETE_FILE", "filename", "absent", "fail_if_file_not_exists", "Y")
 }
 
 var spelledHop = regexp.MustCompile(`(\w+)([*>!])(\w+)`)

@@ -23,7 +23,7 @@ func equals(name, variable, value string) string {
 
 func TestJobFollowsEachHopToItsEndInTheOrderOfTheFile(t *testing.T) {
 	eachForm(t, func(_ *testing.T, b *jobBench) {
-		all := []string{says("a"), says("b"), says("c"), says("d"), says("unreached"), failing("x")}
+		all := []string{says("a"), says("b"), says("c"), says("d"), says("unreached"), failing()}
 		b.run(kjb("s*b s*a a>c b>d", all...), "b d a c")
 		b.run(kjb("s*a s*b a>b a>c", all...), "a b c b")
 		b.run(kjb("s*a s*b a>c b>d b>c", all...), "a c b d c")
@@ -40,7 +40,7 @@ func TestJobFollowsEachHopToItsEndInTheOrderOfTheFile(t *testing.T) {
 func TestLastEntryDecidesTheJobsResult(t *testing.T) {
 	eachForm(t, func(t *testing.T, b *jobBench) {
 		all := []string{
-			says("a"), says("yes"), says("no"), failing("x"), equals("false", "n", "1"), entry("stop", "ABORT", "message", "gave up"),
+			says("a"), says("yes"), says("no"), failing(), equals("false", "n", "1"), entry("stop", "ABORT", "message", "gave up"),
 			entry("ok", "SUCCESS"), entry("dummy", "SPECIAL", "dummy", "Y"), entry("inner", "JOB", "filename", "inner.kjb"),
 		}
 		for _, c := range []struct{ hops, words, fault, asInner string }{
@@ -63,7 +63,7 @@ func TestLastEntryDecidesTheJobsResult(t *testing.T) {
 func TestParallelBranchesRunSideBySideAndEachCounts(t *testing.T) {
 	eachForm(t, func(_ *testing.T, b *jobBench) {
 		all := []string{
-			entry("fork", "SUCCESS", "parallel", "Y"), says("a"), says("b"), failing("x"), entry("mark", "CREATE_FILE", "filename", "flag"),
+			entry("fork", "SUCCESS", "parallel", "Y"), says("a"), says("b"), failing(), entry("mark", "CREATE_FILE", "filename", "flag"),
 			entry("wait", "WAIT_FOR_FILE", "filename", "flag", "maximum_timeout", "20", "check_cycle_time", "0"),
 			entry("nap", "DELAY", "maximumTimeout", "0.05", "scaletime", "0"),
 		}
@@ -149,7 +149,7 @@ func TestSimpleEvaluation(t *testing.T) {
 
 func TestScriptEntryIsATest(t *testing.T) {
 	eachForm(t, func(_ *testing.T, b *jobBench) {
-		b.run(kjb("s*x x*bad x*good bad>no good>yes", failing("x"), says("yes"), says("no"),
+		b.run(kjb("s*x x*bad x*good bad>no good>yes", failing(), says("yes"), says("no"),
 			entry("bad", "EVAL", "script", "errors != 0"), entry("good", "EVAL", "script", "errors == 0;")), "no")
 		b.params = map[string]string{"n": "0"}
 		count := `var n = parseInt(parent_job.getVariable("n")) + 1; parent_job.setVariable("n", n); n < 3`
