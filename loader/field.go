@@ -2,6 +2,7 @@ package loader
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -55,6 +56,24 @@ type Origin struct {
 type Rereader interface {
 	// Reread calls visit with each batch, and stops at its first error.
 	Reread(ctx context.Context, visit func(*Batch) error) error
+}
+
+// AddValues makes values part of an untyped field's column, so that it is not judged without them.
+func (f *Field) AddValues(values ...string) {
+	if len(f.Origins) == 0 || len(values) == 0 {
+		return
+	}
+	added := &addedValues{Columns: make([]Vector, 1), Lines: make([]int64, len(values))}
+	for _, value := range values {
+		added.Columns[0].AppendString(value)
+	}
+	f.Origins = append(slices.Clip(f.Origins), Origin{Source: added})
+}
+
+type addedValues Batch
+
+func (v *addedValues) Reread(_ context.Context, visit func(*Batch) error) error {
+	return visit((*Batch)(v))
 }
 
 // FieldNames lists the names of fields.

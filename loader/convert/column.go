@@ -77,6 +77,13 @@ func localeOf(field *loader.Field) (*mask.Locale, *loader.Error) {
 	return locale, nil
 }
 
+// IsCommaLikely reports whether text that is made from a field's values may have decimal commas.
+func IsCommaLikely(field *loader.Field) bool {
+	locale, _ := localeOf(field)
+	byMask := strings.LastIndexByte(field.Spelling.Mask, ',') > strings.LastIndexByte(field.Spelling.Mask, '.') && strings.Contains(field.Spelling.Mask, ".")
+	return isWritten(field.Type.Kind) && (field.Spelling.CommaLikely || byMask || locale != nil && localMark(locale) == decimalComma)
+}
+
 // admit takes a value's evidence, and reports false if it contradicts the column.
 func (c *column) admit(value []byte, possible reading) bool {
 	if possible == neutral || possible == ambiguous {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
 )
 
 // binder turns syntax into nodes.
@@ -74,9 +75,7 @@ func (b *binder) bind(s *syntax) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(args, func(arg *node) bool { return arg.commaLikely }) {
-		n.commaLikely = true
-	}
+	n.commaLikely = n.isWritten() && slices.ContainsFunc(args, func(arg *node) bool { return arg.commaLikely })
 	return fold(n, args), nil
 }
 
@@ -143,7 +142,7 @@ func (b *binder) field(s *syntax) (*node, error) {
 	}
 	field := &b.env.Fields[index]
 	return &node{
-		at: s.at, typ: field.Type, field: field, commaLikely: field.Spelling.CommaLikely,
+		at: s.at, typ: field.Type, field: field, commaLikely: convert.IsCommaLikely(field),
 		values: func(f *frame) (loader.Vector, error) { return f.column(index), nil },
 	}, nil
 }

@@ -1,9 +1,11 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
 )
 
 // choose makes a node that takes each row's value from one of several results. If none
@@ -35,8 +37,43 @@ func (b *binder) choose(at int, results []*node, values func(*frame, []*node) (l
 	n, err := typed(common, b.convert)
 	if err == nil {
 		n.retype = func(to loader.Type) (*node, error) { return typed(to, b.force) }
+		n.chosenFrom = asOneField(results)
 	}
 	return n, err
+}
+
+// asOneField describes untyped results as one column, so that later steps read them as their
+// file wrote them. It gives nil if they are not all written in one way.
+func asOneField(results []*node) *loader.Field {
+	var whole *loader.Field
+	var constants []string
+	for _, result := range results {
+		switch field := cmp.Or(result.field, result.chosenFrom); {
+		case result.isNull():
+		case result.constant:
+			constants = append(constants, string(result.value))
+		case field == nil:
+			return nil
+		case whole == nil:
+			whole = new(*field)
+		default:
+			united, err := loader.UniteFields(*whole, *field, "", "")
+			if err != nil {
+				return nil
+			}
+			*whole = united
+		}
+	}
+	for _, constant := range constants {
+		// A constant need not follow a mask or a declared type, and only text can be empty.
+		if constant == "" || convert.Claimed(whole) != loader.Untyped {
+			return nil
+		}
+	}
+	if whole != nil {
+		whole.AddValues(constants...)
+	}
+	return whole
 }
 
 // assembly gathers a column from branches that each answer for some of its rows.

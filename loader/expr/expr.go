@@ -7,6 +7,7 @@
 package expr
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -109,12 +110,15 @@ type Value struct {
 }
 
 // Value binds the expression with the type that it has by itself. An untyped field
-// that stands alone stays untyped.
+// stays untyped if it stands alone, or is only chosen, as by coalesce.
 func (e *Expression) Value(env Env) (*Value, error) {
 	b := newBinder(e, env)
 	root, err := b.bind(e.root)
-	if err == nil && root.typ.Kind == loader.Untyped && root.field == nil {
-		root, err = b.convert(root, textType)
+	if err == nil && root.typ.Kind == loader.Untyped && root.field == nil && root.chosenFrom == nil {
+		commaLikely := root.commaLikely
+		if root, err = b.convert(root, textType); err == nil {
+			root.commaLikely = commaLikely
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -133,9 +137,9 @@ func (e *Expression) ValueAs(env Env, to loader.Type) (*Value, error) {
 
 // Field describes the column that Eval gives.
 func (v *Value) Field(name string) loader.Field {
-	field := loader.Field{Type: v.root.typ}
-	if v.root.field != nil {
-		field = *v.root.field
+	field := loader.Field{Type: v.root.typ, Spelling: loader.Spelling{CommaLikely: v.root.commaLikely}}
+	if own := cmp.Or(v.root.field, v.root.chosenFrom); own != nil {
+		field = *own
 	}
 	field.Name = name
 	return field

@@ -38,6 +38,8 @@ type node struct {
 	volatile bool // it differs from row to row, whatever its arguments
 
 	field *loader.Field // set where the node is a field and no more
+	// chosenFrom describes the untyped fields and constants, if the node only passes their values on.
+	chosenFrom *loader.Field
 	// commaLikely passes a file's doubt about 1.234 on to text made from its fields.
 	commaLikely bool
 	// retype builds an untyped node again, with the type that is asked of it.

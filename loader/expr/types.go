@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -109,8 +110,8 @@ func (b *binder) force(n *node, to loader.Type) (*node, error) {
 
 // asField says how the node's values are to be read.
 func (n *node) asField() loader.Field {
-	if n.field != nil {
-		return *n.field
+	if field := cmp.Or(n.field, n.chosenFrom); field != nil {
+		return *field
 	}
 	return loader.Field{Type: n.typ, Spelling: loader.Spelling{Plain: n.constant, CommaLikely: n.commaLikely}}
 }

@@ -35,6 +35,22 @@ func TestWholeColumnSettlesWhatAFilterLeaves(t *testing.T) {
 	expectTypes(t, chain(days, `compute: {fields: {copy: day, id: "'0' || id"}}`), "text, date, date")
 }
 
+func TestChosenValuesKeepTheirSpelling(t *testing.T) {
+	b := newBench(t)
+	german := `inline_input: {fields: [a, b], rows: [[1.250, null], [null, 3.500]], locale: de}`
+	asNumber := `select: {keep: x, types: {x: decimal}}`
+	for _, choice := range []string{"coalesce(a, b)", "coalesce(nullif(a, '-'), b, '0')", "case when a is null then b else a end"} {
+		b.Expect(t, chain(german, `compute: {fields: {x: "`+choice+`"}}`, asNumber), "x", "1250", "3500")
+	}
+	b.Expect(t, chain(german, `split: {field: a, separator: "|", into: [x, y]}`, asNumber), "x", "1250", "NULL")
+	for _, text := range []string{"trim(a)", "replace(a, ' EUR', '')", "coalesce(a, '')"} {
+		b.Refuse(t, chain(german, `compute: {fields: {x: "`+text+`"}}`, asNumber), `"1.250" may have a decimal mark or a thousands mark`)
+	}
+	days := `inline_input: {fields: [a, b], rows: [[01/02/2024, null], [null, 03/04/2024]], masks: {a: MM/dd/yyyy, b: MM/dd/yyyy}}`
+	b.Expect(t, chain(days, `compute: {fields: {x: "coalesce(a, b)"}}`, `select: {keep: x, types: {x: date}}`), "x", "2024-01-02", "2024-03-04")
+	expectTypes(t, chain(`given: {fields: [a, b], rows: [[1, 2], [null, 3]]}`, `compute: {fields: {a: "coalesce(a, b)", b: "coalesce(b, 'none')"}}`), "integer, text")
+}
+
 func TestCompute(t *testing.T) {
 	b, row := newBench(t), `given: {fields: [price, "Unit Count"], rows: [[1.10, 3], [null, 1]]}`
 	b.Params = map[string]string{"tag": "it's"}

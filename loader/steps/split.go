@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/convert"
 	"github.com/ladle-etl/ladle/loader/typing"
 )
 
@@ -90,7 +91,7 @@ func (s *split) pieces(whole loader.Field) []loader.Field {
 	pieces := make([]loader.Field, len(s.names))
 	for i, name := range s.names {
 		pieces[i] = loader.Field{Name: name, Type: loader.Type{Kind: loader.Text}, Spelling: loader.Spelling{
-			Plain: whole.Spelling.Plain, CommaLikely: whole.Spelling.CommaLikely, CommaSeparated: whole.Spelling.CommaSeparated,
+			Plain: whole.Spelling.Plain, CommaLikely: convert.IsCommaLikely(&whole), CommaSeparated: whole.Spelling.CommaSeparated,
 		}}
 	}
 	if whole.Type.Kind != loader.Untyped {
@@ -99,7 +100,7 @@ func (s *split) pieces(whole loader.Field) []loader.Field {
 	for _, origin := range whole.Origins {
 		source, findings := &cutOrigin{Origin: origin, cutter: s.cutter, count: len(s.options.List("into"))}, &sync.Map{}
 		for i := range pieces {
-			pieces[i].Type.Kind = loader.Untyped
+			pieces[i].Type.Kind, pieces[i].Spelling.Locale = loader.Untyped, whole.Spelling.Locale
 			pieces[i].Origins = append(pieces[i].Origins, loader.Origin{Source: source, Column: i, Findings: findings})
 		}
 	}

@@ -1,7 +1,6 @@
 package sets
 
 import (
-	"context"
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -26,7 +25,8 @@ func readDefaults(options *loader.Options, fields []loader.Field) ([]byte, error
 		if err != nil {
 			return nil, options.Invalidf("defaults", "the default of %s: %w", names[at], err)
 		}
-		columns[at] = oneValue(value).vector()
+		columns[at] = loader.Vector{}
+		columns[at].AppendString(value)
 	}
 	return spill.AppendValues(nil, columns, 0), nil
 }
@@ -35,9 +35,7 @@ func readDefaults(options *loader.Options, fields []loader.Field) ([]byte, error
 // becomes part of its column, so that a new table's type is not inferred without it.
 func admit(field *loader.Field, text string) (string, error) {
 	if field.Type.Kind == loader.Untyped {
-		if len(field.Origins) > 0 {
-			field.Origins = append(slices.Clip(field.Origins), loader.Origin{Source: oneValue(text)})
-		}
+		field.AddValues(text)
 		return text, nil
 	}
 	value, err := convert.Value(text, field.Type, nil)
@@ -46,16 +44,4 @@ func admit(field *loader.Field, text string) (string, error) {
 		return convert.Value(text, field.Type, nil)
 	}
 	return value, err
-}
-
-// oneValue is a source of one row with one column.
-type oneValue string
-
-func (v oneValue) vector() (column loader.Vector) {
-	column.AppendString(string(v))
-	return column
-}
-
-func (v oneValue) Reread(_ context.Context, visit func(*loader.Batch) error) error {
-	return visit(&loader.Batch{Columns: []loader.Vector{v.vector()}, Lines: []int64{0}})
 }
