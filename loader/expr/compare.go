@@ -95,6 +95,10 @@ func (b *binder) compare(s *syntax, sides []*node) (*node, error) {
 	if !ordered && meansEmptyField(sides[0], sides[1]) {
 		ifNull = outcome[1]
 	}
+	var doubt *spellingDoubt
+	if !ordered {
+		doubt = newSpellingDoubt(sides)
+	}
 	kind, err := b.comparable(s.at, sides, ordered)
 	if err != nil {
 		return nil, err
@@ -112,6 +116,10 @@ func (b *binder) compare(s *syntax, sides []*node) (*node, error) {
 			x, hasX := valueAt(&values[0], row)
 			y, hasY := valueAt(&values[1], row)
 			switch {
+			case doubt != nil && hasX && hasY && doubt.holds(x, y):
+				*b.grave = true
+				return b.rowError(f, row, s.at, loader.Errorf("%s and %s may be one value or two codes", loader.Show(string(x)), loader.Show(string(y))).
+					Hintf("%s", convert.RespeltHint))
 			case hasX && hasY:
 				out[row] = outcome[order(x, y)+1]
 			case distinct:
@@ -122,6 +130,30 @@ func (b *binder) compare(s *syntax, sides []*node) (*node, error) {
 		}
 		return nil
 	}), nil
+}
+
+// spellingDoubt tells where two untyped values differ only in how they are written, as 1.5 and 1.50 do.
+type spellingDoubt struct {
+	looks *convert.Looks
+	x, y  []byte
+}
+
+// newSpellingDoubt gives nil unless both sides are fields of which no type is known.
+func newSpellingDoubt(sides []*node) *spellingDoubt {
+	for _, side := range sides {
+		if field := side.asField(); side.constant || convert.Claimed(&field) != loader.Untyped {
+			return nil
+		}
+	}
+	return &spellingDoubt{looks: convert.NewLooks(sides[0].asField())}
+}
+
+func (d *spellingDoubt) holds(x, y []byte) bool {
+	if bytes.Equal(x, y) {
+		return false
+	}
+	d.x, d.y = d.looks.AppendGist(d.x[:0], x), d.looks.AppendGist(d.y[:0], y)
+	return bytes.Equal(d.x, d.y)
 }
 
 // compareResults compares what was calculated without writing it as text first.

@@ -1,11 +1,13 @@
 package sets_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/ladle-etl/ladle/loader"
 	"github.com/ladle-etl/ladle/loader/convert"
+	"github.com/ladle-etl/ladle/loader/steps/sets"
 	"github.com/ladle-etl/ladle/loader/steptest"
 )
 
@@ -43,8 +45,32 @@ func TestKeysMeetAcrossKinds(t *testing.T) {
 	b.Refuse(t, both(column("integer", "1"), column("untyped", "1", "n/a"), "join: {key: x}"), "given line 2", "n/a")
 }
 
+func TestUntypedKeysThatAreOnlySpeltOtherwiseAreRefused(t *testing.T) {
+	b := newBench(t)
+	for _, pair := range [][2]string{
+		{"007", "7"}, {"1.0", "1"}, {"0.50", "00.5"}, {"1.234,50", "1234.5"}, {"-0", "0"},
+		{"31.01.2024", "2024-01-31"}, {"01/31/2024", "31 Jan 2024"}, {"2024-01-31 00:00:00", "2024-01-31"},
+	} {
+		for _, step := range []string{"join: {key: x}", "join: {key: x, type: full}", "lookup: {key: x}", "join: {where: x = x_1}"} {
+			for first := range pair {
+				own, other := column("untyped", "a", pair[first]), column("untyped", "a", pair[1-first])
+				b.Refuse(t, both(own, other, step), "given line 2", pair[0], pair[1], "one value or two codes")
+			}
+		}
+	}
+	b.Refuse(t, both("given: {fields: [a, b], rows: [[null, 1.0]]}", "given: {fields: [a, b], rows: [[null, 1]]}", "join: {key: [a, b], match_nulls: true}"), "column b")
+	many := make([]string, 5000)
+	for i := range many {
+		many[i] = strconv.Itoa(i)
+	}
+	spilling := steptest.New(t, sets.SpecsWithin(64<<10)...)
+	spilling.Refuse(t, both(column("untyped", "007"), column("untyped", many...), "join: {key: x}"), "one value or two codes")
+}
+
 func TestUntypedKeysAreComparedAsWritten(t *testing.T) {
-	report := newBench(t).MustRun(t, both(column("untyped", "007"), column("untyped", "7"), "join: {key: x}"))
+	codes := column("untyped", "1.1", "1.10", "01/02/2024", "7E2")
+	newBench(t).Expect(t, both(column("untyped", "1.10", "02/01/2024", "700", "11"), codes, "join: {key: x}"), "x", "1.10")
+	report := newBench(t).MustRun(t, both(column("text", "007"), column("untyped", "7"), "join: {key: x}"))
 	if len(steptest.Collected(report, "collect").Rows) != 0 || !strings.Contains(notes(report), "no row found a match") {
 		t.Fatalf("notes: %s", notes(report))
 	}

@@ -35,6 +35,7 @@ type matcher struct {
 
 	partners *partners
 	piles    *spill.Piles
+	respelt  *keys.Respelt // if a key is untyped
 	count    spill.Ordinal // of the second input's rows
 	asked    int64         // rows of the first input
 }
@@ -78,6 +79,9 @@ func inInput(which string, err error) error {
 // gather reads the second input, and shows each batch to also, if that is set.
 func (m *matcher) gather(ctx context.Context, also sink) error {
 	m.partners = m.newPartners(m.store.Budget)
+	if !m.scope.Kettle() {
+		m.respelt = keys.NewRespelt(m.first.Parts, m.second.Parts, m.store.Budget/8)
+	}
 	var partner []byte
 	var found []int32
 	for batch, err := range m.scope.Inputs()[1].Batches(ctx) {
@@ -99,14 +103,19 @@ func (m *matcher) gather(ctx context.Context, also sink) error {
 		for row := range batch.Len() {
 			if key, ok := keys.At(row); ok {
 				partner = spill.AppendValues(m.store.AppendPlace(m.count.AppendTo(partner[:0]), batch.Place(row)), columns, row)
-				add(key, partner)
+				if add(key, partner); m.respelt != nil {
+					m.respelt.Add(key, m.piles == nil)
+				}
 			}
 			m.count++
 		}
 		if m.piles == nil && m.partners.isFull() {
 			m.piles = m.store.NewPiles(m.store.Budget, 0)
 			for i := range m.partners.index.Len() {
-				m.piles.Add(m.partners.index.At(int32(i)))
+				key, partner := m.partners.index.At(int32(i))
+				if m.piles.Add(key, partner); m.respelt != nil {
+					m.respelt.Add(key, false)
+				}
 			}
 			m.partners = nil
 		}
@@ -127,8 +136,8 @@ func (m *matcher) wantedOf(batch *loader.Batch) []loader.Vector {
 }
 
 // match shows visit each batch of the first input, with its partners.
-func (m *matcher) match(ctx context.Context, visit func(context.Context, *loader.Batch, matches) error) error {
-	if m.piles == nil {
+func (m *matcher) match(ctx context.Context, visit visitor) error {
+	if visit = m.refusingNearMisses(visit); m.piles == nil {
 		return each(ctx, m.scope, m.first.Encode, func(ctx context.Context, batch *loader.Batch, keys loader.Vector) error {
 			m.asked += int64(batch.Len())
 			return visit(ctx, batch, m.partners.match(&keys))

@@ -61,6 +61,14 @@ func (x *Index) Put(key, value []byte) (number int32, isNew bool) {
 	return number, true
 }
 
+func (x *Index) number(key []byte) int32 {
+	if x.keys == 0 {
+		return Absent
+	}
+	_, number := x.probe(key, xxh3.Hash(key))
+	return number
+}
+
 // probe gives the slot that has a key, or that would.
 func (x *Index) probe(key []byte, hash uint64) (at int, number int32) {
 	for at = int(hash >> x.shift); x.slots[at] != 0; at = (at + 1) & (len(x.slots) - 1) {
