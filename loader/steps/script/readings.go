@@ -102,6 +102,8 @@ func (r *reader) visit(node ast.Node) bool {
 		switch object, method := member(n.Callee); {
 		case nameOf(n.Callee) == "Number", nameOf(object) == "Math":
 			r.want(loader.Decimal, n.ArgumentList...)
+		case isParseOfDecimal(n):
+			r.want(loader.Decimal, n.ArgumentList[0])
 		case method == "toFixed":
 			r.want(loader.Decimal, object)
 		case strings.HasPrefix(method, "get"):
@@ -109,6 +111,16 @@ func (r *reader) visit(node ast.Node) bool {
 		}
 	}
 	return true
+}
+
+// isParseOfDecimal finds the calls that would stop at the first comma, and make 1 of "1,200.25".
+func isParseOfDecimal(call *ast.CallExpression) bool {
+	_, method := member(call.Callee)
+	if name := cmp.Or(method, nameOf(call.Callee)); name != "parseFloat" && name != "parseInt" || len(call.ArgumentList) == 0 {
+		return false
+	}
+	radix, isLiteral := call.ArgumentList[len(call.ArgumentList)-1].(*ast.NumberLiteral)
+	return len(call.ArgumentList) == 1 || isLiteral && radix.Literal == "10"
 }
 
 func (r *reader) assign(target ast.Node, value ast.Expression) {

@@ -85,6 +85,8 @@ func TestValues(t *testing.T) {
 		{untyped, "2", "const z = x; y = (z || 0) + params.rate", text, "4"},
 		{untyped, "007", "y = x + ':' + x * 2", text, "007:14"},
 		{untyped, "1.234,5", "y = x * 2", "decimal", "2469"},
+		{untyped, "1,200.25", "y = parseFloat(x) + parseInt(x, 10)", "decimal", "2400.25"},
+		{untyped, "ff", "y = parseInt(x, 16)", "integer", "255"},
 		{untyped, "9007199254740993", "y = x", "integer", "9007199254740993"},
 		{untyped, "9007199254740993", "y = x - 1", "integer", "error: is a BigInt"},
 		{untyped, "0", "y = x === 0", "boolean", "1"},
