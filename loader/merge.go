@@ -13,6 +13,10 @@ func UniteFields(a, b Field, aSource, bSource string) (Field, error) {
 	case kinds[0] != kinds[1] && kinds != [2]Kind{Untyped, Text} && kinds != [2]Kind{Integer, Decimal}:
 		return a, Invalidf("field %s is %s in %s, but %s in %s", a.Name, a.Type.Kind, aSource, b.Type.Kind, bSource).
 			Hintf("Give both one type, with the option types of a source or of select.")
+	case kinds[1] == Text && a.Spelling.Mask+b.Spelling.Mask == "" && a.Spelling.Locale != b.Spelling.Locale:
+		// Text needs no locale. If it is read as a number later, 1.250 is in doubt.
+		a.Spelling.Locale, b.Spelling.Locale, a.Spelling.CommaLikely = "", "", true
+		a.Origins = nil
 	case kinds[1] <= Text && (a.Spelling.Mask != b.Spelling.Mask || a.Spelling.Locale != b.Spelling.Locale):
 		return a, Invalidf("field %s has another mask or locale in %s than in %s", a.Name, bSource, aSource).
 			Hintf("Give both one type, with the option types of a source or of select.")

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -37,7 +36,7 @@ func (b *binder) choose(at int, results []*node, values func(*frame, []*node) (l
 	n, err := typed(common, b.convert)
 	if err == nil {
 		n.retype = func(to loader.Type) (*node, error) { return typed(to, b.force) }
-		n.chosenFrom = asOneField(results)
+		n.passedOn = asOneField(results)
 	}
 	return n, err
 }
@@ -48,7 +47,7 @@ func asOneField(results []*node) *loader.Field {
 	var whole *loader.Field
 	var constants []string
 	for _, result := range results {
-		switch field := cmp.Or(result.field, result.chosenFrom); {
+		switch field := result.written(); {
 		case result.isNull():
 		case result.constant:
 			constants = append(constants, string(result.value))

@@ -7,7 +7,6 @@
 package expr
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -110,11 +109,11 @@ type Value struct {
 }
 
 // Value binds the expression with the type that it has by itself. An untyped field
-// stays untyped if it stands alone, or is only chosen, as by coalesce.
+// stays untyped if it stands alone, or is only chosen or trimmed.
 func (e *Expression) Value(env Env) (*Value, error) {
 	b := newBinder(e, env)
 	root, err := b.bind(e.root)
-	if err == nil && root.typ.Kind == loader.Untyped && root.field == nil && root.chosenFrom == nil {
+	if err == nil && root.typ.Kind == loader.Untyped && root.written() == nil {
 		commaLikely := root.commaLikely
 		if root, err = b.convert(root, textType); err == nil {
 			root.commaLikely = commaLikely
@@ -138,7 +137,7 @@ func (e *Expression) ValueAs(env Env, to loader.Type) (*Value, error) {
 // Field describes the column that Eval gives.
 func (v *Value) Field(name string) loader.Field {
 	field := loader.Field{Type: v.root.typ, Spelling: loader.Spelling{CommaLikely: v.root.commaLikely}}
-	if own := cmp.Or(v.root.field, v.root.chosenFrom); own != nil {
+	if own := v.root.written(); own != nil {
 		field = *own
 	}
 	field.Name = name

@@ -161,7 +161,7 @@ func TestValues(t *testing.T) {
 		{"case a when 'M' then 'male' when 'F' then 'female' end", "a|F|M|X|", "text", "female|male|NULL|NULL"},
 		{"case when :zero > 0 then 1 / :zero else 0 end", "a|1", "decimal", "0"},
 		{"coalesce(a, 0)", "a|1.5|", "decimal", "1.5|0"},
-		{"coalesce(a, b)", "a;b|007;|;x", "text", "007|x"},
+		{"coalesce(a, b)", "a;b|007;|;x", "untyped", "007|x"},
 		{"substr(a, -3) || substr(a, 0, 1)", "a|ladle", "text", "dlel"},
 		{"d + 1", "d:date|2024-02-28|infinity", "date", "2024-02-29|infinity"},
 		{"d - date '2024-01-01'", "d|31.01.2024", "integer", "30"},

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ladle-etl/ladle/loader"
@@ -38,8 +39,8 @@ type node struct {
 	volatile bool // it differs from row to row, whatever its arguments
 
 	field *loader.Field // set where the node is a field and no more
-	// chosenFrom describes the untyped fields and constants, if the node only passes their values on.
-	chosenFrom *loader.Field
+	// passedOn describes the untyped fields and constants, if the node only passes their values on.
+	passedOn *loader.Field
 	// commaLikely passes a file's doubt about 1.234 on to text made from its fields.
 	commaLikely bool
 	// retype builds an untyped node again, with the type that is asked of it.
@@ -53,6 +54,9 @@ func newConstant(at int, typ loader.Type, value []byte) *node {
 	}
 	return &node{at: at, typ: typ, constant: true, value: value, values: func(*frame) (loader.Vector, error) { return vector, nil }}
 }
+
+// written gives the field that says how the node's values are written, or nil.
+func (n *node) written() *loader.Field { return cmp.Or(n.field, n.passedOn) }
 
 func (n *node) isNull() bool { return n.constant && n.value == nil }
 

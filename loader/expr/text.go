@@ -115,14 +115,23 @@ func initcap(dst []byte, args [][]byte) ([]byte, error) {
 	return dst, nil
 }
 
+// trimming leaves a file's field untyped if it loses only spaces, as it is then read in the same way.
 func trimming(trim func([]byte, string) []byte) binding {
-	return plain(textType, func(dst []byte, args [][]byte) ([]byte, error) {
+	bind := plain(textType, func(dst []byte, args [][]byte) ([]byte, error) {
 		characters := " "
 		if len(args) > 1 {
 			characters = string(args[1])
 		}
 		return append(dst, trim(args[0], characters)...), nil
 	}, textType)
+	return func(b *binder, call *syntax, args []*node) (*node, error) {
+		field := args[0].written()
+		n, err := bind(b, call, args)
+		if err == nil && len(args) == 1 && field != nil && field.Type.Kind == loader.Untyped && field.Declared.Kind == loader.Untyped {
+			n.typ, n.passedOn = field.Type, field
+		}
+		return n, err
+	}
 }
 
 // offset gives the byte at which so many characters have passed or, if negative, remain.

@@ -1,7 +1,6 @@
 package expr
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -110,7 +109,7 @@ func (b *binder) force(n *node, to loader.Type) (*node, error) {
 
 // asField says how the node's values are to be read.
 func (n *node) asField() loader.Field {
-	if field := cmp.Or(n.field, n.chosenFrom); field != nil {
+	if field := n.written(); field != nil {
 		return *field
 	}
 	return loader.Field{Type: n.typ, Spelling: loader.Spelling{Plain: n.constant, CommaLikely: n.commaLikely}}

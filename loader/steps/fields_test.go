@@ -39,13 +39,18 @@ func TestChosenValuesKeepTheirSpelling(t *testing.T) {
 	b := newBench(t)
 	german := `inline_input: {fields: [a, b], rows: [[1.250, null], [null, 3.500]], locale: de}`
 	asNumber := `select: {keep: x, types: {x: decimal}}`
-	for _, choice := range []string{"coalesce(a, b)", "coalesce(nullif(a, '-'), b, '0')", "case when a is null then b else a end"} {
+	for _, choice := range []string{"coalesce(a, b)", "coalesce(nullif(trim(a), '-'), b, '0')", "case when a is null then b else a end"} {
 		b.Expect(t, chain(german, `compute: {fields: {x: "`+choice+`"}}`, asNumber), "x", "1250", "3500")
 	}
 	b.Expect(t, chain(german, `split: {field: a, separator: "|", into: [x, y]}`, asNumber), "x", "1250", "NULL")
-	for _, text := range []string{"trim(a)", "replace(a, ' EUR', '')", "coalesce(a, '')"} {
+	for _, text := range []string{"trim(a, '*')", "replace(a, ' EUR', '')", "coalesce(a, '')"} {
 		b.Refuse(t, chain(german, `compute: {fields: {x: "`+text+`"}}`, asNumber), `"1.250" may have a decimal mark or a thousands mark`)
 	}
+	rejoined := func(last string) string {
+		return chain(german, `name: f, filter: {where: a is null}`, `name: c, compute: {fields: {a: upper(a)}}`, `from: [c, f.false], `+last)
+	}
+	b.Expect(t, rejoined(`select: {keep: a}`), "a", "NULL", "1.250")
+	b.Refuse(t, rejoined(`select: {types: {a: decimal}}`), `"1.250" may have a decimal mark or a thousands mark`)
 	days := `inline_input: {fields: [a, b], rows: [[01/02/2024, null], [null, 03/04/2024]], masks: {a: MM/dd/yyyy, b: MM/dd/yyyy}}`
 	b.Expect(t, chain(days, `compute: {fields: {x: "coalesce(a, b)"}}`, `select: {keep: x, types: {x: date}}`), "x", "2024-01-02", "2024-03-04")
 	expectTypes(t, chain(`given: {fields: [a, b], rows: [[1, 2], [null, 3]]}`, `compute: {fields: {a: "coalesce(a, b)", b: "coalesce(b, 'none')"}}`), "integer, text")

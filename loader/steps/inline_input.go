@@ -38,6 +38,9 @@ func newInlineInput(options *loader.Options) (loader.Step, error) {
 	}
 	in := &inlineInput{rows: typedByHand(names, grid)}
 	in.fields = slices.Clone(in.rows.Fields)
+	for i := range in.fields {
+		in.fields[i].Spelling.Locale = options.Text("locale")
+	}
 	in.conversions, err = wished.Retype(in.fields)
 	return in, err
 }
