@@ -67,12 +67,17 @@ func (s *Session) find(ctx context.Context, written string) (*Table, error) {
 	return table, nil
 }
 
+// CreatedTooLateHint explains a table that is missing although a script of the run may create it.
+const CreatedTooLateHint = "Steps are checked before any sql step runs, so create a table that a step reads in an earlier task of a job."
+
 // FindExisting is Find for a table that must exist.
 func (s *Session) FindExisting(ctx context.Context, written string) (*Table, error) {
 	table, err := s.Find(ctx, written)
 	if err == nil && table.Missing {
 		hint := "Check its name, and that this user may read it."
-		if s.IsAbsent() {
+		if s.ScriptCreates {
+			hint = CreatedTooLateHint
+		} else if s.IsAbsent() {
 			hint = s.absentHint()
 		}
 		return nil, loader.Errorf("connection %s has no table %s", s.Profile.Name, table.Name).Hintf("%s", hint).Lacked()

@@ -23,6 +23,8 @@ import (
 type Session struct {
 	Dialect Dialect
 	Profile loader.Profile
+	// ScriptCreates says that a step described so far will run a create statement.
+	ScriptCreates bool
 
 	access   loader.Access
 	identity string

@@ -19,7 +19,7 @@ func junkSpec(limits lookupLimits) *loader.Spec {
 	sequence, _ := Spec().Option("sequence")
 	insertedAt, _ := Spec().Option(string(InsertedAt))
 	return &loader.Spec{
-		Kind: junkKind, Category: "Warehouse", Summary: "Add to each row the key of its combination of values, inserting those that are new.",
+		Kind: junkKind, Category: "Warehouse", Summary: "Adds to each row the key of its combination of values, inserting those that are new.",
 		Help:    "NULL matches NULL. A missing table is created. Where the table has a combination twice, rows get the lower key.",
 		Example: "- junk_dimension:\n    connection: dw\n    table: dim_sale_flags\n    key: [channel, payment, is_gift]",
 		Inputs:  loader.OneInput, Ports: []string{loader.MainPort}, Follows: connectors.FollowsWriters, Writes: connectors.AlwaysWrites, TakesEmptyText: true,

@@ -61,7 +61,7 @@ func lookupSpec(limits lookupLimits) *loader.Spec {
 		options = append(options, option)
 	}
 	return &loader.Spec{
-		Kind: lookupKind, Category: "Warehouse", Summary: "Add to each row the surrogate key of the version that was valid at its time.",
+		Kind: lookupKind, Category: "Warehouse", Summary: "Adds to each row the surrogate key of the version that was valid at its time.",
 		Help: "Ladle remembers the columns of a table that it loaded; the options from `ends` on are for any other. A table without " +
 			"ranges, such as a date dimension, is matched by its key alone. Steps of the same run that write the table finish first.",
 		Example: "- dimension_lookup:\n    connection: dw\n    table: dim_customer\n    key: customer_id\n    at: sold_at",

@@ -13,7 +13,7 @@ type shortcuts struct{ never, always bool }
 
 func spec(fast shortcuts) *loader.Spec {
 	return &loader.Spec{
-		Kind: "dimension", Category: "Warehouse", Summary: "Load a snapshot or a feed of changes into a slowly changing dimension.",
+		Kind: "dimension", Category: "Warehouse", Summary: "Loads a snapshot or a feed of changes into a slowly changing dimension.",
 		Help: "A change to any column that no option names closes the member's version and opens the next (type 2). " +
 			"A missing table is created. One that another tool built is taken over in place.",
 		Example: "- dimension:\n    connection: dw\n    table: dim_customer\n    key: customer_id\n    overwrite: [email]",

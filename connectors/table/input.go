@@ -16,7 +16,7 @@ import (
 // InputSpec describes table_input.
 func InputSpec(openMarks MarksOpener) *loader.Spec {
 	return &loader.Spec{
-		Kind: "table_input", Category: "Input", Summary: "Read a table, or the result of a query.",
+		Kind: "table_input", Category: "Input", Summary: "Reads a table, or the result of a query.",
 		Help: "The step sees the database as it was before the run's rows were written. Where the next step writes to the " +
 			"same connection and every value fits its column, the rows never leave the database. With `from`, the fields of " +
 			"that step's row bind the query's `:name`, and the query sees what the steps beside and above it wrote.",
@@ -107,6 +107,10 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	relation.SQL, relation.Args, in.reading = in.query.SQL, in.query.Args, in.query
 
 	rows.Fields, err = describeQuery(ctx, in.session, in.query)
+	if err != nil && in.session.ScriptCreates {
+		fault := loader.Errors(err)[0]
+		fault.Hint, err = cmp.Or(fault.Hint, connectors.CreatedTooLateHint), fault
+	}
 	// A consumer could not name a repeated column in SQL.
 	if !renameRepeats(rows.Fields) && in.options.Int("limit") == 0 {
 		rows.Relation = relation

@@ -15,7 +15,7 @@ import (
 // LookupSpec describes table_lookup.
 func LookupSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "table_lookup", Category: "Combine", Summary: "Add to each row some columns of the table's row that matches it.",
+		Kind: "table_lookup", Category: "Combine", Summary: "Adds to each row some columns of the table's row that matches it.",
 		Help: "Rows keep their order. Keys compare exactly, and NULL matches nothing. The table is asked about many rows at a time, " +
 			"or read whole, and the answers are kept. Steps of the same run that write it, beside or above this one, finish first.",
 		Example: "- table_lookup:\n    connection: dw\n    table: prices\n    key: {sku: product}\n    where: valid_from <= :sold_at\n" +

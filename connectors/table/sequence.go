@@ -13,7 +13,7 @@ import (
 // SequenceSpec describes table_sequence.
 func SequenceSpec() *loader.Spec {
 	return &loader.Spec{
-		Kind: "table_sequence", Category: "Rows", Summary: "Add to each row the next number of a database's sequence.",
+		Kind: "table_sequence", Category: "Rows", Summary: "Adds to each row the next number of a database's sequence.",
 		Help:    "For Oracle and PostgreSQL. Numbers are drawn many at a time, and no more than there are rows. A dry run draws none, and counts from 1.",
 		Example: "- table_sequence: {connection: dw, sequence: sales_seq, field: sale_key}",
 		Inputs:  loader.OneInput, Ports: []string{loader.MainPort},

@@ -27,7 +27,7 @@ func OutputSpec() *loader.Spec {
 	match := connectors.MatchOption()
 	match.Choices, match.Help = append(match.Choices, "all"), match.Help+" With `all`, a field without a column is an error."
 	return &loader.Spec{
-		Kind: "table_output", Category: "Output", Summary: "Add, replace, update or delete rows of a table, by the database's bulk path.",
+		Kind: "table_output", Category: "Output", Summary: "Adds, replaces, updates or deletes rows of a table, by the database's bulk path.",
 		Help: "Fields go to the columns of the same name. A missing table is created, with types that come from the " +
 			"whole input. A field with no column, and a column with no field and no default, are named in the summary. " +
 			"A step that reads from this one gets the rows once all of them are written.",

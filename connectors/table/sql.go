@@ -22,7 +22,7 @@ const (
 func SQLSpec() *loader.Spec {
 	perRow := func(options *loader.Options) bool { return whenOf(options) == forEachRow }
 	return &loader.Spec{
-		Kind: "sql", Category: "Output", Summary: "Run SQL in the run's transaction: once, or for each row.",
+		Kind: "sql", Category: "Output", Summary: "Runs SQL in the run's transaction: once, or for each row.",
 		Help: "The step reads rows only if it says `from`, and then passes them on. `:name` is the field of that name, or else the " +
 			"parameter. A dry run does not run the SQL.",
 		Example: "- sql:\n    connection: dw\n    when: end\n    sql: update load_control set loaded = 1 where week = :week",
@@ -176,6 +176,7 @@ func (s *script) add(given connectors.ScriptStatement) (err error) {
 	case st.Verb != "create":
 		st.template, err = s.binder.compile(st.SQL)
 	}
+	s.session.ScriptCreates = s.session.ScriptCreates || st.Verb == "create"
 	s.statements = append(s.statements, st)
 	return err
 }

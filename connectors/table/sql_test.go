@@ -37,6 +37,9 @@ steps:
 func TestScriptsWithDDL(t *testing.T) {
 	each(t, func(t *testing.T, w *warehouse) {
 		load := fromCSV(t, w, "table: t", "n,code", "1,7")
+		for _, source := range []string{"table: u", "sql: select n from u"} {
+			refuses(t, w, "steps: [sql: {sql: create table u (n integer)}, table_input: {"+source+"}, log: {}]", "an earlier task of a job")
+		}
 		w.MustRun(t, load+"\n- sql: {sql: 'create table t (n integer, code varchar(5)); insert into t values (0, null)'}")
 		w.Expect(t, "select n, code from t order by 1", "0 | NULL", "1 | 7")
 		const again = "\n- sql: {sql: 'drop table t; create table t (code varchar(5), n integer)'"
