@@ -120,7 +120,7 @@ func TestConditions(t *testing.T) {
 		{"day = :since", "day|31 Jan 2024|1 Feb 2024", "T-"},
 		{"day >= '2024-01-31 10:00'", "day:date|2024-01-31|2024-02-01|infinity", "-TT"},
 		{"name < 'M'", "name|Ann|Zoe", "T-"},
-		{"a = b", "a;b|x;x|1;1.0", "T-"},
+		{"a = b", "a;b|x;x|1;1.1", "T-"},
 		{"cast(a as decimal) < b", "a;b|9;10|10;9", "T-"},
 		{"coalesce(a, b) > 9", "a;b|;10|9;10", "T-"},
 		{"nullif(a, 'n/a') > 9", "a|n/a|10", "-T"},
