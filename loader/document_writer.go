@@ -2,7 +2,9 @@ package loader
 
 import (
 	"bytes"
+	"crypto/rand"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -44,14 +46,38 @@ func (m Mapping) put(key string, value *yaml.Node) {
 	m.Content = append(m.Content, textNode(key), value)
 }
 
-// YAML writes the mapping as a whole file.
+// YAML writes the mapping as a whole file, and uses it up.
 func (m Mapping) YAML() ([]byte, error) {
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
+	guard := guardLineEnds(m.Node)
 	err := encoder.Encode(m.Node)
-	return text.Bytes(), err
+	return bytes.ReplaceAll(text.Bytes(), []byte(guard), nil), err
 }
+
+// guardLineEnds puts a word after each line of a block that ends in a space, and gives the word.
+// The encoder would write such text on one line, with escapes, and much hand-written SQL is like that.
+func guardLineEnds(root *yaml.Node) string {
+	guard := rand.Text()
+	var visit func(*yaml.Node)
+	visit = func(node *yaml.Node) {
+		if node.Style == 0 && strings.Contains(node.Value, "\n") && !needsEscapes.MatchString(node.Value) {
+			if node.Value = strings.ReplaceAll(node.Value, " \n", " "+guard+"\n"); strings.HasSuffix(node.Value, " ") {
+				node.Value += guard
+			}
+		}
+		for i, part := range node.Content {
+			if node.Kind != yaml.MappingNode || i%2 == 1 {
+				visit(part)
+			}
+		}
+	}
+	visit(root)
+	return guard
+}
+
+var needsEscapes = regexp.MustCompile(`[^\t\n -~\x{A0}-\x{2027}\x{202A}-\x{D7FF}\x{F900}-\x{FEFE}\x{FF00}-\x{FFFD}]`)
 
 // ValueNode spells the value of a setting, or a part of a document, on one line where it is short.
 func ValueNode(value any) *yaml.Node {

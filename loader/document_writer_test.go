@@ -2,6 +2,7 @@ package loader_test
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -13,7 +14,7 @@ func TestAWrittenDocumentReadsBackTheSame(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\t", "\r\n", "null", "~", "007", "true", ": ", "#", "'", `"`, "<<", "- ", "é", "${x}", ",", "]"})
 	text := rapid.Custom(func(t *rapid.T) string {
 		var text string
-		for _, piece := range rapid.SliceOfN(pieces, 1, 4).Draw(t, "pieces") {
+		for _, piece := range rapid.SliceOfN(pieces, 1, 6).Draw(t, "pieces") {
 			text += piece
 		}
 		return text
@@ -49,4 +50,12 @@ func TestAWrittenDocumentReadsBackTheSame(t *testing.T) {
 			t.Fatalf("read %+v\nfrom %s", read, written)
 		}
 	})
+}
+
+func TestLinesThatEndInSpacesAreWrittenAsABlock(t *testing.T) {
+	doc := &loader.Document{Steps: []loader.StepDocument{{Kind: "sql", Settings: []loader.Setting{{Name: "sql", Value: "select a, \n  \n\tb "}}}}}
+	written, err := doc.YAML()
+	if want := "sql: |-\n        select a, \n          \n        \tb \n"; err != nil || !strings.HasSuffix(string(written), want) {
+		t.Fatalf("%v\n%q", err, written)
+	}
 }
