@@ -27,7 +27,7 @@ func ErrorOptions() []Option {
 		{Name: "reject_file", Type: PathOption, Help: "A CSV file for the rejected rows, with their lines and reasons. It implies `on_error: reject`."},
 		{
 			Name: "max_errors", Type: TextOption,
-			Help: "Roll back if more rows than this are bad: a number, or a share such as 1%. By default 10%, where that is over 10 rows.",
+			Help: "Roll back if more rows than this are bad: a number, a share such as 1%, or both as `100 or 1%`. By default 10%, where that is over 10 rows.",
 		},
 	}
 }
@@ -47,18 +47,22 @@ func (o *Options) rejects() bool {
 // RowLimit is the most rows of some sort that a run may have. Infinity is no limit.
 type RowLimit struct{ Rows, Percent float64 }
 
-// RowLimit reads an option that holds a number of rows or a share.
+// RowLimit reads an option that holds a number of rows, a share, or both.
 func (o *Options) RowLimit(name string) (RowLimit, error) {
 	limit, text := RowLimit{Rows: math.Inf(1), Percent: math.Inf(1)}, o.Text(name)
-	digits, percent := strings.CutSuffix(text, "%")
-	switch most, err := strconv.ParseFloat(strings.TrimSpace(digits), 64); {
-	case text == "":
-	case err == nil && percent && most >= 0 && most <= 100:
-		limit.Percent = most
-	case err == nil && !percent && most >= 0 && most == math.Trunc(most):
-		limit.Rows = most
-	default:
-		return limit, o.Invalidf(name, "%s takes a number of rows, or a share such as 1%%, not %s", name, Show(text))
+	if text == "" {
+		return limit, nil
+	}
+	for part := range strings.SplitSeq(text, " or ") {
+		digits, percent := strings.CutSuffix(strings.TrimSpace(part), "%")
+		switch most, err := strconv.ParseFloat(strings.TrimSpace(digits), 64); {
+		case err == nil && percent && most >= 0 && most <= 100:
+			limit.Percent = min(limit.Percent, most)
+		case err == nil && !percent && most >= 0 && most == math.Trunc(most):
+			limit.Rows = min(limit.Rows, most)
+		default:
+			return limit, o.Invalidf(name, "%s takes a number of rows, or a share such as 1%%, not %s", name, Show(text))
+		}
 	}
 	return limit, nil
 }

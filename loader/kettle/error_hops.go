@@ -101,7 +101,7 @@ func (s *step) errorLimit(handling *element) string {
 		s.unsupportedf("error handling: a variable as the greatest share of errors is not supported")
 	case percent <= 0 || percent >= 100:
 	case rows != "":
-		s.unsupportedf("error handling: a greatest number and a greatest share of errors together are not supported")
+		return rows + " or " + strconv.Itoa(percent) + "%"
 	default:
 		return strconv.Itoa(percent) + "%"
 	}

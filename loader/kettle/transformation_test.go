@@ -49,6 +49,9 @@ func TestErrorHops(t *testing.T) {
 	b.expect(reading("nr_valuename=errors", "fields_valuename=error_field", "max_errors=0"), "n | word | errors | error_field", "x | b | 1 | n", "x | b | 1 | n")
 	b.Refuse(t, b.pipeline(reading("max_errors=1")), "2 rows are bad")
 	b.Refuse(t, b.pipeline(reading("max_pct_errors=25")), "25%")
+	b.Refuse(t, b.pipeline(reading("max_errors=1", "max_pct_errors=75")), "max_errors is 1")
+	b.Refuse(t, b.pipeline(reading("max_errors=2", "max_pct_errors=25")), "25%")
+	b.MustRun(t, b.pipeline(reading("max_errors=2", "max_pct_errors=75")))
 	b.Write(t, "in.csv", "n;word\n"+strings.Repeat("x;b\n", 50))
 	b.MustRun(t, b.pipeline(reading()))
 }
