@@ -41,7 +41,7 @@ func (e *engine) installLibrary(supplied map[string]any) error {
 	host := map[string]any{
 		"find": j.find, "formatDate": j.formatDate, "parseDate": j.parseDate, "formatNumber": j.formatNumber, "parseNumber": j.parseNumber,
 		"offset": j.offset, "weekRule": weekRule, "unescape": html.UnescapeString, "decodes": decodes,
-		"windows": runtime.GOOS == "windows",
+		"windows": runtime.GOOS == "windows", "sleep": e.sleep,
 		"log": func(level, message string) {
 			levels := map[string]slog.Level{"e": slog.LevelError, "m": slog.LevelInfo, "b": slog.LevelInfo}
 			if named, shown := levels[level]; shown {
@@ -58,6 +58,15 @@ func (e *engine) installLibrary(supplied map[string]any) error {
 		_, err = run(nil, e.vm.ToValue(host))
 	}
 	return err
+}
+
+// sleep does not count as time that the script is stuck.
+func (e *engine) sleep(millis int64) {
+	defer e.running.Store(e.running.Swap(false))
+	select {
+	case <-time.After(time.Duration(millis) * time.Millisecond):
+	case <-e.ctx.Done():
+	}
 }
 
 // memo keeps what is slow to compile, up to a number that a script's constants do not reach.

@@ -113,7 +113,7 @@ func (u *kettleUse) lacking(node ast.Node) (name string, deeper bool) {
 	case len(path) == 0 || u.set[path[0]]:
 		return "", true
 	case len(path) > 2 && among("java javax org com net edu", path[0]):
-		if among(javaClasses, classOf(path)) {
+		if among(javaClasses, classOf(path)) || strings.Join(path, ".") == "java.lang.Thread.sleep" {
 			return "", false
 		}
 		return "the Java class " + classOf(path), false

@@ -52,6 +52,7 @@ func TestKettleFunctions(t *testing.T) {
 		{`escapeXml("<é'"), escapeHtml('<é'), unEscapeXml('&lt;&#233;'), unEscapeHtml('&eacute;')`, "&lt;&#233;&apos;,&lt;&eacute;,<é,é"},
 		{`abs(-1), ceil(1.2), floor(null), trunc(-1.5), num2str(1234.5), num2str(2.5, '0.00', 'de'), str2num('1,234.5'), long * 3`, "1,2,NaN,-2,1,234.5,2,50,1234.5,1"},
 		{`isNum('1'), isNum('x'), isDate(d), isEmpty(''), isMailValid('a@b.c'), LuhnCheck('79927398713'), isCodepage('é', 'US-ASCII')`, "true,false,true,true,true,true,false"},
+		{`(t = Date.now(), java.lang.Thread.sleep(30), Date.now() - t >= 29)`, "true"},
 		{`decode('b', 'a', 1, 'b', 2), decode('c', 'a', 1, 0), decode('c', 'a', 1)`, "2,0,c"},
 		{`year(d), month(d), quarter(d), week(d), getDayNumber(d, 'w'), getDayNumber(d, 'y'), isWorkingDay(d), d`, "2024,2,1,10,7,69,false,2024-03-09 14:05:00.0"},
 		{`dateAdd(d, 'd', 1), dateAdd(d, 'hh', 24), dateAdd(d, 'wd', 6).getDate(), getNextWorkingDay(d).getDate()`, "Sun Mar 10 14:05:00 EDT 2024,Sun Mar 10 15:05:00 EDT 2024,18,11"},

@@ -102,4 +102,5 @@ const lang = {
   Integer: javaNumber('parseInt', parseWhole, String),
   Long: javaNumber('parseLong', parseWhole, String),
   Double: javaNumber('parseDouble', parseDouble, showDouble),
+  Thread: {sleep: millis => host.sleep(millis)},
 };
