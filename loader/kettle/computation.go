@@ -30,7 +30,9 @@ func (k knownFields) freeName(name string) string {
 // add gives the name that the field got.
 func (c *computation) add(name string, value operand) string {
 	name = c.fields.freeName(name)
-	c.put(name, value, true)
+	if c.put(name, value, true); c.queryMayGive(name) {
+		c.fields.drop(name) // only a run can tell which of the two has the name
+	}
 	return name
 }
 

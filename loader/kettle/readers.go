@@ -28,6 +28,10 @@ func (s *step) emitReader(r reader) {
 	var plain, dirty declaredFields
 	var repeated []string
 	for _, f := range r.fields {
+		// Spoon guesses types from the first rows, and these guesses never stop Kettle unless the field is used.
+		if (f.kind == "Boolean" || f.verbatim && s.errorHandling() == nil) && s.goesUnused(f.name) {
+			f = declaredField{name: f.name, knownField: knownField{kind: "String"}}
+		}
 		if f.repeat {
 			repeated = append(repeated, literally(f.name))
 		}

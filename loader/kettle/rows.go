@@ -55,7 +55,9 @@ func (s *step) listedFields() (names []string) {
 // declareNew makes known a field that a native step adds, and gives its name.
 func (s *step) declareNew(name, kind string) string {
 	name = s.fields.freeName(name)
-	s.fields.set(name, ofKind(kind, "").knownField)
+	if !s.queryMayGive(name) {
+		s.fields.set(name, ofKind(kind, "").knownField)
+	}
 	return name
 }
 
