@@ -75,7 +75,6 @@ func (l *lookup) selectKeys(questions int) string {
 	return l.selectByKey(connectors.Or(slices.Repeat([]string{"(" + l.sameKey(false) + ")"}, questions)...))
 }
 
-// Each question is a query of its own, so that the database takes the types of its values from the columns beside them.
 const bestTwoSQL = `
 select {columns}
 from (
@@ -97,19 +96,52 @@ func (l *lookup) selectCompared(questions int) string {
 			outer += ", u." + alias(i)
 		}
 	}
+	spell := l.queryEach
+	if l.joinsQuestions() {
+		spell = l.joinAll
+	}
+	order := l.orderBy(func(i int, _ connectors.Column) string { return "u." + alias(len(l.values)+i) })
+	return connectors.FillSQL(bestTwoSQL, "columns", outer, "order", cmp.Or(order, "u.ladle_row"), "questions", spell(questions, list))
+}
+
+// queryEach lets the database take the types of a question's values from the columns beside them.
+func (l *lookup) queryEach(questions int, list string) string {
 	each := make([]string, questions)
 	for n := range each {
 		each[n] = "select " + strconv.Itoa(n) + " as ladle_row" + list + " from " + l.session.Quote(l.table.Name) + " where " + connectors.And(l.sameKey(true), l.where)
 	}
-	order := l.orderBy(func(i int, _ connectors.Column) string { return "u." + alias(len(l.values)+i) })
-	return connectors.FillSQL(bestTwoSQL, "columns", outer, "order", cmp.Or(order, "u.ladle_row"), "questions", strings.Join(each, "\nunion all\n"))
+	return strings.Join(each, "\nunion all\n")
+}
+
+// joinsQuestions reports whether a query for each key would read all of the table, only for the sake of a collation.
+func (l *lookup) joinsQuestions() bool {
+	return l.comparesFields() && len(l.binder.bound) == len(l.keys) && l.lacksIndex() && !slices.ContainsFunc(l.keys, l.isLoose)
+}
+
+// joinAll reads the table once for all questions. An empty first part gives them the collations of the columns.
+func (l *lookup) joinAll(questions int, list string) string {
+	dialect, table := l.session.Dialect, l.session.Quote(l.table.Name)
+	var columns, values string
+	var tests []string
+	for i, key := range l.keys {
+		columns, values = columns+", "+dialect.Quote(key.Name)+" as "+keyName(i), values+", :"+keyName(i)
+		tests = append(tests, dialect.Quote(key.Name)+" = ladle_asked."+keyName(i))
+	}
+	parts := []string{"select 0 as ladle_row" + columns + " from " + table + " where 1 = 0"}
+	for n := range questions {
+		parts = append(parts, "select "+strconv.Itoa(n)+values+dialect.NoTable())
+	}
+	return "select ladle_asked.ladle_row" + list + "\nfrom (" + strings.Join(parts, "\nunion all ") + ") ladle_asked, " + table +
+		"\nwhere " + connectors.And(append(tests, l.where)...)
 }
 
 // ask has the database answer the questions of some rows, many to a statement.
 func (l *lookup) ask(ctx context.Context, values []loader.Vector, rows []int) error {
-	const mostKeys, mostCompared = 512, 64
+	const mostKeys, mostJoined, mostCompared = 512, 256, 64 // SQLite unites at most 500 queries
 	most, spell, each, rest := mostKeys, l.selectKeys, l.sameKey(false), l.where
-	if l.comparesFields() {
+	if l.joinsQuestions() {
+		most, spell = mostJoined, l.selectCompared
+	} else if l.comparesFields() {
 		most, spell, each, rest = mostCompared, l.selectCompared, connectors.And(l.sameKey(true), l.where), ""
 	}
 	perRow, err := l.binder.compile(each)
@@ -160,7 +192,11 @@ func (l *lookup) readAnswers(ctx context.Context, st connectors.Statement, value
 		l.scanned++
 		return l.readByKey(ctx, st, wanted)
 	}
-	l.scanned += int64(len(rows))
+	if l.joinsQuestions() && !slices.ContainsFunc(l.keys, func(key connectors.Column) bool { return key.SlowJoin != "" }) {
+		l.scanned++
+	} else {
+		l.scanned += int64(len(rows))
+	}
 	columns := slices.Concat([]connectors.Column{l.session.NumberColumn("ladle_row")}, l.values)
 	return l.read(ctx, st, columns, 0, func(found []loader.Vector, row int) error {
 		text, _ := found[0].At(row)

@@ -74,6 +74,27 @@ func TestLookupByComparison(t *testing.T) {
 	})
 }
 
+func TestLookupByCollationAgreesWithAndWithoutAnIndex(t *testing.T) {
+	each(t, func(t *testing.T, w *warehouse) {
+		collation := map[string]string{"sqlite": "collate nocase", "mysql": "character set latin1 collate latin1_german1_ci"}[w.Kind]
+		if collation == "" {
+			t.Skip("skipping: text compares exactly on " + w.Kind)
+		}
+		w.Exec(t, "create table people (id integer, name varchar(9) "+collation+", age integer)")
+		insert(t, w, "people", "1, 'Zoé', 30", "2, 'zoé', 30", "3, 'Zoé', 31", "4, 'Bo', 30", "9, 'Al', 30")
+		lines, want := []string{"name,age"}, []string{}
+		for n := range 300 {
+			lines, want = append(lines, fmt.Sprint("al,", 100+n)), append(want, fmt.Sprint("al | ", 100+n, " | NULL"))
+		}
+		lines = append(lines, "ZOé,30", "zOé,31", "bo,30", ",30", "Al,30")
+		want = append(want, "ZOé | 30 | 2", "zOé | 31 | 3", "bo | 30 | 4", "NULL | 30 | NULL", "Al | 30 | NULL")
+		for _, ddl := range []string{"", "create index by_name on people (name)"} {
+			w.Exec(t, ddl)
+			gives(t, w, through(t, w, "- table_lookup: {table: people, key: [name, age], compare: sql, fields: id, order_by: id desc, where: 'id < :least'}", lines...), want...)
+		}
+	})
+}
+
 func TestLookupRoutesAgree(t *testing.T) {
 	each(t, func(t *testing.T, w *warehouse) {
 		rows := 6000
