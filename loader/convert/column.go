@@ -44,6 +44,8 @@ type column struct {
 	byLocale bool   // the field's locale has
 	witness  string // the value that proved it
 	surveyed bool
+
+	sourcesChecked bool
 }
 
 func (c *column) settleByLocale(r reading) { c.settled, c.byLocale = r, r != neutral }

@@ -109,6 +109,14 @@ func isWritten(k loader.Kind) bool {
 // Convert gives the values in canonical form: in itself, if they all have it already.
 // A value that is refused gives a *ValueError.
 func (c *Converter) Convert(ctx context.Context, in *loader.Vector) (loader.Vector, error) {
+	out, err := c.convertAll(ctx, in)
+	if err == nil {
+		err = c.checkSources(ctx)
+	}
+	return out, err
+}
+
+func (c *Converter) convertAll(ctx context.Context, in *loader.Vector) (loader.Vector, error) {
 	if c.text.passAll(in) {
 		return *in, nil
 	}
