@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
 )
 
 func TestKettlesFaultsInDimensionsAreLeftBehind(t *testing.T) { replayAll(t, "better/d*") }

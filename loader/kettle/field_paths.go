@@ -57,9 +57,9 @@ func (s *step) selectsOut(name string) bool {
 	return gives && !slices.ContainsFunc(s.all("fields/remove"), func(e *element) bool { return strings.EqualFold(e.peek("name"), name) })
 }
 
-// queryMayGive reports whether a query above names a field that would still be among those that arrive.
+// queryMayGive reports whether a query above may give a field of that name that would still be among those that arrive.
 func (s *step) queryMayGive(name string) bool {
-	word := regexp.MustCompile(`(?i)(^|[^\pL\d_])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `($|[^\pL\d_(])`)
+	word := regexp.MustCompile(`(?i)(^|[^\pL\d_])` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `($|[^\pL\d_(])|(select|distinct|[,.])\s*\*`)
 	for len(s.sources) > 0 {
 		switch s = s.sources[0]; strings.ToLower(s.kind) {
 		case "tableinput":

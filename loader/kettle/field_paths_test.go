@@ -21,6 +21,12 @@ func TestAQuerysFieldKeepsItsTypeBesideANewOneOfItsName(t *testing.T) {
 	calculate := func(name string, line string) string {
 		return step(name, "Calculator", tagList("calculation", "field_name calc_type field_a field_b value_type", line))
 	}
-	d.gives(toOut(step("in", "TableInput", tagged("connection=dw", "sql=select n from t")),
-		calculate("first", "n,CONSTANT,x,,String"), calculate("second", "twice,ADD,n,n,Integer")), "n | n_1 | twice", "7 | x | 14")
+	for _, query := range []string{"select n from t", "select * from t", "select t.* from t"} {
+		for _, adding := range []string{
+			calculate("first", "n,CONSTANT,x,,String"), step("first", "ScriptValueMod", scriptOf("N", "name=x;rename=n;type=String", "var x = 'x'")),
+		} {
+			d.gives(toOut(step("in", "TableInput", tagged("connection=dw", "sql="+query)), adding, calculate("second", "twice,ADD,n,n,Integer")),
+				"n | n_1 | twice", "7 | x | 14")
+		}
+	}
 }

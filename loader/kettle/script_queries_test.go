@@ -5,7 +5,7 @@ import "testing"
 func TestScriptsQueryADatabaseAndChangeNone(t *testing.T) {
 	onEachDatabase(t, sourceRows, func(t *testing.T, d database) {
 		asking := func(code string) string {
-			return ktr(step("in", "TableInput", entryTags("connection", "dw", "sql", "select n from src where n < 3 order by n")),
+			return ktr(step("in", "TableInput", entryTags("connection", "dw", "sql", `select n as "n" from src where n < 3 order by n`)),
 				step("ask", "ScriptValueMod", scriptOf("N", "name=x;type=String", code)), step("out", "Dummy", ""), hops("in", "ask", "out"))
 		}
 		d.expect(asking(`var rows = fireToDB("dw", "select count(*), min(a), max(null + n) from src where n <= " + n + ";")

@@ -45,7 +45,9 @@ func javaScript(s *step) {
 		if name != f.name {
 			sources = append(sources, loader.Pair{Key: literally(name), Value: literally(f.name)})
 		}
-		s.fields.set(name, f.knownField)
+		if e.flag("replace") || !s.queryMayGive(name) {
+			s.fields.set(name, f.knownField)
+		}
 		fields = append(fields, loader.Pair{Key: literally(name), Value: nativeType(f.kind)})
 	}
 	start, code, end := s.scripts()
