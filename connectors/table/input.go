@@ -107,9 +107,8 @@ func (in *input) Describe(ctx context.Context, scope *loader.Scope) (rows loader
 	relation.SQL, relation.Args, in.reading = in.query.SQL, in.query.Args, in.query
 
 	rows.Fields, err = describeQuery(ctx, in.session, in.query)
-	if err != nil && in.session.ScriptCreates {
-		fault := loader.Errors(err)[0]
-		fault.Hint, err = cmp.Or(fault.Hint, connectors.CreatedTooLateHint), fault
+	if fault, failed := errors.AsType[*loader.Error](err); failed && fault.Lacking && in.session.ScriptCreates {
+		fault.Hint = connectors.CreatedTooLateHint
 	}
 	// A consumer could not name a repeated column in SQL.
 	if !renameRepeats(rows.Fields) && in.options.Int("limit") == 0 {
