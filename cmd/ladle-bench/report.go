@@ -65,7 +65,7 @@ func (r report) writeJSON(out io.Writer) error {
 
 func (r report) writeMarkdown(out io.Writer) error {
 	var text strings.Builder
-	text.WriteString("| Scenario | Ladle | By hand | Ladle's memory | Measured | Target | Result |\n")
+	text.WriteString("| Scenario | Ladle | Rival | Ladle's memory | Measured | Target | Result |\n")
 	text.WriteString("|---|--:|--:|--:|---|---|---|\n")
 	for _, f := range r.Findings {
 		memory, verdict := "", "MISSED"
