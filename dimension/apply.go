@@ -8,6 +8,9 @@ import (
 	"github.com/ladle-etl/ladle/loader"
 )
 
+// worthAConnection is how many rows a change must have for Session.FlowLog to pay.
+const worthAConnection = 2000
+
 // apply carries the edits out. It closes before it inserts, for tables that allow
 // one open row a key, and goes by row id before any row has moved.
 func (l *load) apply(ctx context.Context) error {
@@ -15,7 +18,6 @@ func (l *load) apply(ctx context.Context) error {
 	if l.table.Missing {
 		l.target = l.session.Quote(l.table.Name)
 	}
-	const worthAConnection = 2000
 	if l.edits.count(slices.Concat(opening, revising)...) > worthAConnection {
 		defer l.session.FlowLog(ctx)()
 	}

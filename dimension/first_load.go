@@ -20,6 +20,7 @@ type firstLoad struct {
 	taken     []int64 // the positions of the rows written
 	digest    int64
 	repeated  bool
+	stopFlow  func() // nil until the rows are many
 }
 
 func (l *load) canGoDirect() bool {
@@ -69,6 +70,9 @@ func (f *firstLoad) sift(ctx context.Context, batch *loader.Batch, positions []i
 		keys[row] = f.keyOf(len(f.taken) + row)
 	}
 	f.taken = append(f.taken, positions...)
+	if f.stopFlow == nil && len(f.taken) > worthAConnection {
+		f.stopFlow = f.session.FlowLog(ctx)
+	}
 	f.digest += f.undoLog.digester.sum(batch)
 	if err := f.checkRoom(int64(len(f.taken))); err != nil {
 		return nil, err
@@ -107,4 +111,9 @@ func (f *firstLoad) finish(ctx context.Context) error {
 		"column", f.Quote(f.surrogate().Name), "highest", number(f.highestKey())))
 }
 
-func (f *firstLoad) stop() { f.writer.Stop() }
+func (f *firstLoad) stop() {
+	f.writer.Stop()
+	if f.stopFlow != nil {
+		f.stopFlow()
+	}
+}

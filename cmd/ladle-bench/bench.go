@@ -79,6 +79,7 @@ func (b *bench) close() {
 }
 
 func (b *bench) command(program string, args ...string) *exec.Cmd {
+	forgetOwnPeak()
 	command := exec.CommandContext(b.ctx, program, args...)
 	command.Dir, command.Env = b.folder, append(os.Environ(), "LADLE_STATE_DIR="+filepath.Join(b.folder, "state"))
 	return command

@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"syscall"
 )
 
 // peakMemory is the largest resident size of a finished process, in bytes.
-//
-// Linux starts a child's count at its parent's peak, so the benchmark streams
-// everything and stays smaller than the loads it measures.
 func peakMemory(process *os.ProcessState) int64 {
 	return process.SysUsage().(*syscall.Rusage).Maxrss * 1024
 }
@@ -26,4 +24,10 @@ func hardwareDetails() (details string) {
 		details += fmt.Sprintf(", %.0f GiB", float64(system.Totalram)*float64(system.Unit)/(1<<30))
 	}
 	return details
+}
+
+// forgetOwnPeak is called before a process starts, as Linux counts its parent's peak memory as its own.
+func forgetOwnPeak() {
+	debug.FreeOSMemory()
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }

@@ -8,3 +8,5 @@ import "os"
 func peakMemory(*os.ProcessState) int64 { return 0 }
 
 func hardwareDetails() string { return "" }
+
+func forgetOwnPeak() {}
