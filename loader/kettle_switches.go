@@ -21,7 +21,7 @@ var (
 
 // refuseKettleSwitches stops a Kettle file from running under a setting that Ladle would ignore.
 func (v *variables) refuseKettleSwitches() error {
-	if !v.origin.Kettle || v.caller != nil {
+	if !v.origin.Kettle || v.caller != nil && v.caller.origin.Kettle {
 		return nil
 	}
 	var faults []error

@@ -1,10 +1,12 @@
 package loader_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/ladle-etl/ladle/loader"
+	"github.com/ladle-etl/ladle/loader/steps"
 	"github.com/ladle-etl/ladle/loader/steptest"
 )
 
@@ -30,5 +32,19 @@ func TestKettleSettingsThatChangeResultsAreRefused(t *testing.T) {
 		if c.refused != (err != nil) || c.refused && !strings.Contains(err.Error(), c.name) {
 			t.Errorf("%+v: got %v", c, err)
 		}
+	}
+}
+
+func TestKettleSettingsAreRefusedInACalledFile(t *testing.T) {
+	const name = "KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL"
+	b := steptest.New(t, steps.Specs()...)
+	b.Write(t, "inner.yaml", "compatibility: kettle\nsteps: [{given: {fields: [a]}}]")
+	doc, err := loader.ParseDocument(filepath.Join(b.Dir, "outer.yaml"), []byte("steps: [{pipeline: {path: inner.yaml}}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = loader.Build(doc, loader.Setup{Registry: b.Registry, KettleVariable: func(asked string) (string, bool) { return "Y", asked == name }})
+	if err == nil || !strings.Contains(err.Error(), name) {
+		t.Errorf("got %v", err)
 	}
 }
