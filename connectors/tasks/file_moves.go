@@ -47,11 +47,7 @@ type transfer struct {
 }
 
 func (t transfer) Run(ctx context.Context, scope *job.Scope) error {
-	sources, err := t.find(scope)
-	if err != nil {
-		return err
-	}
-	to, err := filepath.Abs(scope.Path(t.options.Text("to")))
+	sources, to, err := t.findWithTarget(scope)
 	if err != nil {
 		return err
 	}

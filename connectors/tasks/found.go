@@ -58,6 +58,14 @@ func (t fileTask) find(scope *job.Scope) ([]found, error) {
 	return findFiles(selection, t.options.List("path"))
 }
 
+// findWithTarget also gives the absolute path of the option to.
+func (t fileTask) findWithTarget(scope *job.Scope) (sources []found, to string, err error) {
+	if sources, err = t.find(scope); err == nil {
+		to, err = filepath.Abs(scope.Path(t.options.Text("to")))
+	}
+	return sources, to, err
+}
+
 func findFiles(selection files.Selection, paths []string) (all []found, err error) {
 	seen := map[string]bool{}
 	for _, written := range paths {

@@ -138,11 +138,7 @@ func unzipSpec() *job.Spec {
 }
 
 func (t fileTask) unzip(ctx context.Context, scope *job.Scope) error {
-	sources, err := t.find(scope)
-	if err != nil {
-		return err
-	}
-	to, err := filepath.Abs(scope.Path(t.options.Text("to")))
+	sources, to, err := t.findWithTarget(scope)
 	if err != nil {
 		return err
 	}
